@@ -1,0 +1,10 @@
+export { isPoolId, type PoolId, parsePoolId, poolIdToBech32 } from './pool-id.js'
+export {
+  checkPools,
+  type KeyedPool,
+  maxStake,
+  type Pool,
+  type RegisteredKey,
+  rankPools,
+  totalStake,
+} from './pools.js'
