@@ -1,0 +1,6 @@
+export { type Ballot, BallotBox } from './ballot-box.js'
+export { bitfieldBytes, decodeBitfield, encodeBitfield } from './bitfield.js'
+export { type Bls, loadBls, type Signer } from './bls.js'
+export { deriveSecretKey } from './secret-key.js'
+export { keyBytes, possessionCheck, possessionTag, signatureBytes, signatureTag } from './suite.js'
+export type { AggregateCheck } from './verifier.js'

@@ -1,0 +1,156 @@
+import { type Check, digestId, equalBytes, present, QuorateError, Recent } from '@quorate/engine-api/basics'
+import type { Backend } from './backends/backend.js'
+import { type Equation, judge } from './batch.js'
+import { contentKey, type Decoded, Points } from './points.js'
+import { isDomainTag, keyBytes, signatureBytes } from './suite.js'
+
+/** A check of one signature by many keys. Each key must have proved possession. */
+export interface AggregateCheck extends Check {
+  /**
+   * The committee that `keys` are drawn from, in the same order. Given the same array each time, their sum
+   * is found as the committee's total less the absent. It affects the speed only.
+   */
+  readonly among?: readonly Uint8Array[]
+}
+
+/** A message under a domain tag, with the signatures of it that single keys are known to have made. */
+interface Subject<K, S, H> {
+  readonly hash: H
+  readonly signatures: Map<Decoded<K>, Decoded<S>>
+}
+
+interface Roster<K> {
+  readonly members: readonly Decoded<K>[]
+  readonly total: K
+}
+
+/** A check that needs a pairing. `signer` is its key if it has just one, and `claimed` its signature. */
+interface Open<K, S, H> extends Equation<K, S, H> {
+  readonly subject: Subject<K, S, H>
+  readonly signer: Decoded<K> | undefined
+  readonly claimed: Decoded<S>
+}
+
+/** The largest committee. */
+const rememberedKeys = 65_536
+const rememberedSignatures = 2048
+const rememberedSubjects = 64
+const maxVerbatimMessageBytes = 128
+
+/** Every rule about which signatures are accepted. What it remembers changes its speed, never its answers. */
+export class Verifier<K, S, H> {
+  readonly keys: Points<K>
+  readonly signatures: Points<S>
+  readonly #backend: Backend<K, S, H>
+  readonly #subjects = new Recent<string, Subject<K, S, H>>(rememberedSubjects)
+  readonly #rosters = new WeakMap<readonly Uint8Array[], Roster<K>>()
+
+  constructor(backend: Backend<K, S, H>) {
+    this.#backend = backend
+    this.keys = new Points(backend.keys, keyBytes, rememberedKeys)
+    this.signatures = new Points(backend.signatures, signatureBytes, rememberedSignatures)
+  }
+
+  verify(checks: readonly AggregateCheck[]): boolean[] {
+    const prepared = checks.map((check) => this.#prepare(check))
+    const open = prepared.filter((item) => typeof item !== 'boolean')
+    const answers = judge(this.#backend, open)
+    open.forEach(({ subject, signer, claimed }, index) => {
+      if (answers[index] && signer) subject.signatures.set(signer, claimed)
+    })
+    let next = 0
+    return prepared.map((item) => (typeof item === 'boolean' ? item : present(answers[next++])))
+  }
+
+  aggregate(signatures: readonly Uint8Array[]): Uint8Array {
+    const points = signatures.map((signature) => this.signatures.decode(signature)?.point)
+    const { sum, isIdentity, encode } = this.#backend.signatures
+    const total = points.length > 0 && points.every((point) => point !== undefined) ? sum(points) : undefined
+    if (total !== undefined && !isIdentity(total)) return encode(total)
+    throw new QuorateError(
+      'bad-aggregate',
+      'an aggregate needs one or more valid signatures that do not cancel',
+    )
+  }
+
+  hash(scheme: string, message: Uint8Array): H {
+    return this.#subject(scheme, message).hash
+  }
+
+  /** The answer, if it takes no pairing to find. */
+  #prepare({ scheme, keys, message, signature, among }: AggregateCheck): boolean | Open<K, S, H> {
+    const signers = this.#decodeKeys(keys)
+    if (signers === undefined || !isDomainTag(scheme)) return false
+    const subject = this.#subject(scheme, message)
+    const recalled = this.#recall(subject, signers, signature)
+    if (recalled !== undefined) return recalled
+    const claimed = this.signatures.decode(signature)
+    if (claimed === undefined) return false
+    const signer = signers.length === 1 ? signers[0] : undefined
+    const key = signer ? signer.point : this.#sumKeys(signers, among)
+    if (!signer && this.#backend.keys.isIdentity(key)) return false
+    return { key, signature: claimed.point, hash: subject.hash, subject, signer, claimed }
+  }
+
+  #decodeKeys(keys: readonly Uint8Array[]): Decoded<K>[] | undefined {
+    const decoded = keys.map((key) => this.keys.decode(key))
+    return decoded.length > 0 && decoded.every((key) => key !== undefined) ? decoded : undefined
+  }
+
+  #subject(scheme: string, message: Uint8Array): Subject<K, S, H> {
+    const name =
+      message.length <= maxVerbatimMessageBytes ? `\n${contentKey(message)}` : `\t${digestId(message)}`
+    return this.#subjects.remember(scheme + name, () => ({
+      hash: this.#backend.hash(scheme, message),
+      signatures: new Map(),
+    }))
+  }
+
+  /**
+   * A key has one signature of a message. So if every signer's is known, the only valid aggregate is their
+   * sum, which is the identity exactly when the keys cancel.
+   */
+  #recall(
+    subject: Subject<K, S, H>,
+    signers: readonly Decoded<K>[],
+    claimed: Uint8Array,
+  ): boolean | undefined {
+    const known: S[] = []
+    for (const signer of signers) {
+      const signature = subject.signatures.get(signer)
+      if (signature === undefined) return undefined
+      if (signers.length === 1) return equalBytes(signature.bytes, claimed)
+      known.push(signature.point)
+    }
+    const { sum, isIdentity, encode } = this.#backend.signatures
+    const total = sum(known)
+    return !isIdentity(total) && equalBytes(encode(total), claimed)
+  }
+
+  #sumKeys(signers: readonly Decoded<K>[], among: readonly Uint8Array[] | undefined): K {
+    const { keys, negateKey } = this.#backend
+    const roster = among && 2 * signers.length > among.length ? this.#roster(among) : undefined
+    if (roster) {
+      const absent: K[] = []
+      let matched = 0
+      for (const member of roster.members) {
+        if (member === signers[matched]) matched++
+        else absent.push(member.point)
+      }
+      if (matched === signers.length) {
+        return absent.length === 0 ? roster.total : keys.sum([roster.total, negateKey(keys.sum(absent))])
+      }
+    }
+    return keys.sum(signers.map(({ point }) => point))
+  }
+
+  #roster(among: readonly Uint8Array[]): Roster<K> | undefined {
+    const known = this.#rosters.get(among)
+    if (known) return known
+    const members = this.#decodeKeys(among)
+    if (members === undefined) return undefined
+    const roster = { members, total: this.#backend.keys.sum(members.map(({ point }) => point)) }
+    this.#rosters.set(among, roster)
+    return roster
+  }
+}

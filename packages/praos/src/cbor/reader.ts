@@ -1,0 +1,227 @@
+// Reads CBOR (RFC 8949) by pulling typed items, so that a bound is checked before anything is allocated.
+// General decoders cannot give an item's bytes as received, which Cardano hashes, or join chunked strings.
+import { accept, invalid, type Verdict, viewOf } from '@quorate/engine-api/basics'
+
+const majorTypes = ['uint', 'negative', 'bytes', 'text', 'array', 'map', 'tag', 'simple'] as const
+type MajorType = (typeof majorTypes)[number]
+
+/** What the next item is. */
+export type CborKind = MajorType | 'null'
+
+const initial = { false: 0xf4, true: 0xf5, null: 0xf6, break: 0xff } as const
+const indefinite = Number.POSITIVE_INFINITY
+const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true })
+
+class Mismatch extends Error {}
+
+/** A position in CBOR input. Each method takes the next item, or ends the decoding with a refusal. */
+export class CborReader {
+  readonly #input: Uint8Array
+  readonly #lenient: boolean
+  #offset = 0
+  #itemOffset = 0
+  /** Items left in the innermost open array. */
+  #remaining = 1
+
+  constructor(input: Uint8Array, lenient: boolean) {
+    this.#input = input
+    this.#lenient = lenient
+  }
+
+  /** Refuses the input at the item last begun. */
+  fail(expected: string): never {
+    throw new Mismatch(`expected ${expected} at byte ${this.#itemOffset}`)
+  }
+
+  /** Whether the innermost open array has another item. */
+  hasMore(): boolean {
+    return this.#remaining === indefinite ? this.#nextByte() !== initial.break : this.#remaining > 0
+  }
+
+  /** The kind of the next item, which stays unread. */
+  peek(): CborKind {
+    const byte = this.#nextByte()
+    return byte === initial.null ? 'null' : (majorTypes[byte >> 5] as MajorType)
+  }
+
+  /** An unsigned integer of at most `max`. */
+  uint(max: number = Number.MAX_SAFE_INTEGER): number {
+    const value = Number(this.#item('uint', 'an unsigned integer'))
+    return value <= max ? value : this.fail(`an integer of at most ${max}`)
+  }
+
+  /** An unsigned integer of up to 64 bits. */
+  bigUint(): bigint {
+    return BigInt(this.#item('uint', 'an unsigned integer'))
+  }
+
+  boolean(): boolean {
+    const byte = this.#nextByte()
+    this.#item('simple', 'a boolean')
+    return byte === initial.true || (byte !== initial.false && this.fail('a boolean'))
+  }
+
+  /** A byte string of exactly this length. */
+  bytes(length: number): Uint8Array {
+    const bytes = this.#string('bytes')
+    return bytes.length === length ? bytes : this.fail(`${length} bytes, not ${bytes.length},`)
+  }
+
+  bytesUpTo(maxBytes: number): Uint8Array {
+    const bytes = this.#string('bytes')
+    return bytes.length <= maxBytes ? bytes : this.fail(`at most ${maxBytes} bytes, not ${bytes.length},`)
+  }
+
+  text(maxBytes: number): string {
+    const bytes = this.#string('text')
+    if (bytes.length > maxBytes) this.fail(`text of at most ${maxBytes} bytes`)
+    try {
+      return utf8.decode(bytes)
+    } catch {
+      return this.fail('UTF-8 text')
+    }
+  }
+
+  /** Takes this tag. Its content is the next item. */
+  tag(tag: number): void {
+    if (this.#item('tag', `tag ${tag}`) !== tag) this.fail(`tag ${tag}`)
+    this.#remaining++
+  }
+
+  /** Takes a null, or else what `read` takes. */
+  nullable<V>(read: () => V): V | null {
+    if (this.peek() !== 'null') return read()
+    this.#item('simple', 'null')
+    return null
+  }
+
+  /** An array, all of whose items `read` must take. */
+  array<V>(read: () => V): V {
+    const length = Number(this.#item('array', 'an array'))
+    const outer = this.#remaining
+    this.#remaining = length
+    const value = read()
+    this.#itemOffset = this.#offset
+    if (this.hasMore()) this.fail('the end of the array')
+    if (length === indefinite) this.#offset++
+    this.#remaining = outer
+    return value
+  }
+
+  /** An array of like items. */
+  list<V>(maxItems: number, readItem: () => V): V[] {
+    return this.array(() => {
+      const items: V[] = []
+      while (this.hasMore()) {
+        if (items.length === maxItems) this.fail(`a list of at most ${maxItems} items`)
+        items.push(readItem())
+      }
+      return items
+    })
+  }
+
+  /** What `read` takes, with its bytes as they were received. */
+  spanned<V>(read: () => V): { readonly value: V; readonly bytes: Uint8Array } {
+    const start = this.#offset
+    const value = read()
+    return { value, bytes: this.#input.subarray(start, this.#offset) }
+  }
+
+  /** Passes over one item of any kind. It does not recurse, since Plutus data nests without limit. */
+  skip(): void {
+    const outer: number[] = []
+    do {
+      const type = majorTypes[this.#nextByte() >> 5] as MajorType
+      if (type === 'bytes' || type === 'text') this.#string(type)
+      else {
+        const argument = Number(this.#item(type, 'an item'))
+        if (type === 'array' || type === 'map' || type === 'tag') {
+          outer.push(this.#remaining)
+          this.#remaining = type === 'tag' ? 1 : type === 'map' ? 2 * argument : argument
+        }
+      }
+      while (outer.length > 0 && !this.hasMore()) {
+        if (this.#remaining === indefinite) this.#offset++
+        this.#remaining = outer.pop() as number
+      }
+    } while (outer.length > 0)
+  }
+
+  /** Refuses input that goes on after its one item. */
+  end(): void {
+    this.#itemOffset = this.#offset
+    if (this.#offset < this.#input.length) this.fail('the end of the input')
+  }
+
+  #nextByte(): number {
+    return this.#input[this.#offset] ?? this.fail('more input for the item')
+  }
+
+  #take(length: number): Uint8Array {
+    if (length > this.#input.length - this.#offset) this.fail('more input for the item')
+    this.#offset += length
+    return this.#input.subarray(this.#offset - length, this.#offset)
+  }
+
+  #item(type: MajorType, expected: string): number | bigint {
+    this.#itemOffset = this.#offset
+    if (!this.hasMore()) this.fail(`${expected}, not the end of the array,`)
+    this.#remaining--
+    return this.#head(type, expected)
+  }
+
+  /** Takes a head and gives its argument: a value, a length or a tag. */
+  #head(type: MajorType, expected: string): number | bigint {
+    const byte = this.#nextByte()
+    if (majorTypes[byte >> 5] !== type) this.fail(expected)
+    this.#offset++
+    const info = byte & 31
+    if (info < 24) return info
+    const hasLength = type === 'bytes' || type === 'text' || type === 'array' || type === 'map'
+    if (info === 31 && hasLength) return this.#lenient ? indefinite : this.fail('a definite length')
+    if (info > 27) this.fail(expected)
+    const bytes = this.#take(1 << (info - 24))
+    const argument =
+      info === 27 ? viewOf(bytes).getBigUint64(0) : bytes.reduce((sum, next) => sum * 256 + next)
+    const least = info === 24 ? 24 : 2 ** (4 * bytes.length)
+    if (argument < least && !this.#lenient) this.fail('the shortest form of a number')
+    return argument <= Number.MAX_SAFE_INTEGER ? Number(argument) : argument
+  }
+
+  #string(type: 'bytes' | 'text'): Uint8Array {
+    const length = Number(this.#item(type, type))
+    if (length !== indefinite) return this.#take(length)
+    const chunks: Uint8Array[] = []
+    while (this.#nextByte() !== initial.break) chunks.push(this.#take(Number(this.#head(type, 'a chunk'))))
+    this.#offset++
+    const joined = new Uint8Array(chunks.reduce((total, chunk) => total + chunk.length, 0))
+    let filled = 0
+    for (const chunk of chunks) {
+      joined.set(chunk, filled)
+      filled += chunk.length
+    }
+    return joined
+  }
+}
+
+/**
+ * Decodes one item that fills `bytes`, or refuses it under `code` with the place and cause.
+ * Only definite, shortest forms pass, so a value has one encoding. `lenient` also takes the indefinite
+ * lengths, chunked strings and wide numbers that Cardano's ledger reads. Byte strings may be views of `bytes`.
+ */
+export function decodeCbor<V>(
+  bytes: Uint8Array,
+  code: string,
+  read: (cbor: CborReader) => V,
+  { lenient = false }: { readonly lenient?: boolean } = {},
+): Verdict<V> {
+  const cbor = new CborReader(bytes, lenient)
+  try {
+    const value = read(cbor)
+    cbor.end()
+    return accept(value)
+  } catch (error) {
+    if (error instanceof Mismatch) return invalid(code, error.message)
+    throw error
+  }
+}
