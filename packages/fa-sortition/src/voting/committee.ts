@@ -1,0 +1,146 @@
+import { blake2b } from '@noble/hashes/blake2.js'
+import { concatBytes } from '@noble/hashes/utils.js'
+import { digestId, encodeUint64, toId } from '@quorate/engine-api/basics'
+import { ceilTimes, type Fraction, fraction } from '@quorate/praos/exact'
+import type { PoolId } from '@quorate/praos/stake'
+import { checkAmount, checkShare, outOfRange } from '../sortition/ranges.js'
+import { seatCounter } from '../sortition/seats.js'
+import { type Split, splitCommittee } from '../sortition/split.js'
+import { type Motion, maxMessageBytes } from './format.js'
+import type { ProvenPool } from './keys.js'
+
+/** The domain tag of each role, so that a signature made for one never counts in the other. */
+export const domainTags = {
+  eligibility: 'QUORATE-FA-ELIGIBILITY-V01_BLS12381G1_XMD:SHA-256_SSWU_RO_POP_',
+  vote: 'QUORATE-FA-VOTE-V01_BLS12381G1_XMD:SHA-256_SSWU_RO_POP_',
+} as const
+
+const maxElection = (1n << 64n) - 1n
+
+/** What makes an epoch's committee. */
+export interface CommitteeOptions {
+  /** From `proveKeys`, in any order. */
+  readonly pools: readonly ProvenPool[]
+  /** The target number of seats, n. */
+  readonly size: number
+  /** The share of all stake that a certificate must weigh, tau. `planCommittees` finds the safe ones. */
+  readonly quorum: Fraction
+  /** 32 bytes that no other network uses, such as its genesis hash. */
+  readonly network: Uint8Array
+  /** The epoch's 32-byte nonce. Stake and keys must be fixed before it can be known. */
+  readonly nonce: Uint8Array
+}
+
+/**
+ * The VRF value of an eligibility proof.
+ *
+ * Departure: the spec's appendix reads the signature's own bytes as a fraction, but those of a compressed point
+ * lie only between 0.50 and 0.73. A valid signature has one encoding, so its hash is both unique and uniform.
+ */
+export function sigmaOf(proof: Uint8Array): bigint {
+  return BigInt(toId(blake2b(proof, { dkLen: 32 })))
+}
+
+/**
+ * Each voter's key.
+ *
+ * Departure: candidates that shared a key would draw the same sigma and all be lucky together, which no Poisson
+ * bound covers. So a key enters the lottery once, for the largest candidate that has it.
+ */
+function votingKeys({ pools, persistentSeats }: Split<ProvenPool>): (Uint8Array | undefined)[] {
+  const entered = new Set<string>()
+  return pools.map(({ provenKey }, voter) => {
+    if (!provenKey || voter < persistentSeats) return provenKey
+    const before = entered.size
+    return entered.add(digestId(provenKey)).size > before ? provenKey : undefined
+  })
+}
+
+/**
+ * One epoch's voters and weights. Make it once per epoch: it keeps each candidate's thresholds.
+ * Weights are whole numbers, of which `totalWeight` stands for all the stake, so no sum is ever rounded.
+ */
+export class Committee {
+  readonly split: Split<ProvenPool>
+  /** The mean weight of an election in which every pool votes. */
+  readonly totalWeight: bigint
+  /** The least weight of a certificate. */
+  readonly quorumWeight: bigint
+  readonly #context: Uint8Array
+  readonly #keys: readonly (Uint8Array | undefined)[]
+  readonly #weightPerStake: bigint
+  readonly #counters = new Map<number, (sigma: bigint) => number>()
+  #voters: ReadonlyMap<PoolId, number> | undefined
+
+  /** Throws `out-of-range`, or as `splitCommittee` does. */
+  constructor({ pools, size, quorum, network, nonce }: CommitteeOptions) {
+    checkShare('quorum', quorum)
+    if (quorum.numerator === 0n) throw outOfRange('quorum', 'a share above 0', 0)
+    for (const [field, bytes] of Object.entries({ network, nonce })) {
+      if (!(bytes instanceof Uint8Array)) throw outOfRange(field, '32 bytes', `a ${typeof bytes}`)
+      if (bytes.length !== 32) throw outOfRange(field, '32 bytes', bytes.length)
+    }
+    this.split = splitCommittee(pools, size)
+    this.#weightPerStake = BigInt(this.split.lotterySeats)
+    this.totalWeight = this.split.totalStake * this.#weightPerStake
+    this.quorumWeight = ceilTimes(quorum, this.totalWeight)
+    this.#context = concatBytes(network, nonce)
+    this.#keys = votingKeys(this.split)
+  }
+
+  /** A pool's voter number, unless it has no stake. */
+  voterOf(poolId: PoolId): number | undefined {
+    this.#voters ??= new Map(this.split.pools.map((pool, voter) => [pool.poolId, voter]))
+    return this.#voters.get(poolId)
+  }
+
+  /** The key that a voter signs with, unless it cannot vote. */
+  keyOf(voter: number): Uint8Array | undefined {
+    return this.#keys[voter]
+  }
+
+  /** Whether a voter has a seat in every election. */
+  isPersistent(voter: number): boolean {
+    return voter < this.split.persistentSeats
+  }
+
+  /** What each of a voter's seats weighs. */
+  seatWeight(voter: number): bigint {
+    return this.isPersistent(voter) ? this.#stakeOf(voter) * this.#weightPerStake : this.split.lotteryStake
+  }
+
+  /** A weight as an exact share of all the stake. */
+  shareOf(weight: bigint): Fraction {
+    return fraction(weight, this.totalWeight)
+  }
+
+  /** The seats that a candidate's eligibility proof wins, if the proof is valid. */
+  seatsWon(voter: number, proof: Uint8Array): number {
+    let count = this.#counters.get(voter)
+    if (!count) {
+      const { lotterySeats, lotteryStake } = this.split
+      count = seatCounter({ lotterySeats, stake: this.#stakeOf(voter), lotteryStake })
+      this.#counters.set(voter, count)
+    }
+    return count(sigmaOf(proof))
+  }
+
+  /** What an eligibility proof signs: the network, the nonce and the election in eight big-endian bytes. */
+  eligibilityBytes(election: bigint): Uint8Array {
+    checkAmount('election', election, maxElection)
+    return concatBytes(this.#context, encodeUint64(election))
+  }
+
+  /** What a vote signs: the same, and then the message. */
+  voteBytes({ election, message }: Motion): Uint8Array {
+    if (message.length > maxMessageBytes)
+      throw outOfRange('message', `at most ${maxMessageBytes} bytes`, message.length)
+    return concatBytes(this.eligibilityBytes(election), message)
+  }
+
+  #stakeOf(voter: number): bigint {
+    const pool = this.split.pools[voter]
+    if (!pool) throw outOfRange('voter', `a whole number below ${this.split.pools.length}`, voter)
+    return pool.stake
+  }
+}
