@@ -1,0 +1,51 @@
+// A key-value store as a Quorate application. A transaction's body is the text `key=value`, and `key=`
+// deletes. Anyone may write any key: a real application would put a signature in the body.
+
+const bucketCount = 256
+
+/** @typedef {readonly ReadonlyMap<string, string>[]} State */
+
+/** @param {Uint8Array} body */
+function readWrite(body) {
+  const [, key, value] = /^([\w./-]{1,64})=(.{0,1024})$/s.exec(new TextDecoder().decode(body)) ?? []
+  return key === undefined ? undefined : { key, value }
+}
+
+/** @param {string} key */
+function bucketOf(key) {
+  return [...key].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % bucketCount, 0)
+}
+
+/** @param {import('@quorate/engine-api').Transaction} transaction */
+function isWrite({ body }) {
+  return readWrite(body) !== undefined
+}
+
+/** @type {import('@quorate/engine-api').Application<State>} */
+export const keyValue = {
+  genesis: Array.from({ length: bucketCount }, () => new Map()),
+  admits: isWrite,
+  build: (_state, { transactions }) => ({ transactions: transactions.filter(isWrite) }),
+  validate: (_state, { transactions }) => transactions.every(isWrite),
+
+  // Each fork has its own state, so a block copies the buckets that it changes and shares the rest.
+  apply(state, { transactions }) {
+    const next = [...state]
+    for (const { key, value } of transactions.map(({ body }) => readWrite(body))) {
+      const index = bucketOf(key)
+      if (next[index] === state[index]) next[index] = new Map(state[index])
+      if (value === '') next[index].delete(key)
+      else next[index].set(key, value)
+    }
+    return next
+  },
+
+  snapshot: (state) => new TextEncoder().encode(JSON.stringify(state.map((bucket) => [...bucket]))),
+  restore: (snapshot) => JSON.parse(new TextDecoder().decode(snapshot)).map((entries) => new Map(entries)),
+
+  query(state, method, params) {
+    if (method !== 'kv_get') return undefined
+    const key = String(params?.key)
+    return { value: state[bucketOf(key)].get(key) ?? null }
+  },
+}
