@@ -27,7 +27,7 @@ export interface Applied<T extends Types> {
 /** What a node tells its host. */
 export type NodeEvent<T extends Types> =
   /** A valid block entered the tree, on any fork. */
-  | { readonly kind: 'block'; readonly entry: Entry<T>; readonly bytes: Uint8Array }
+  | { readonly kind: 'block'; readonly entry: Entry<T>; readonly bytes: Uint8Array; readonly turn?: string }
   /** A note was verified. `from` is absent for the node's own. */
   | { readonly kind: 'note'; readonly bytes: Uint8Array; readonly turn?: string; readonly from?: Peer }
   /** The head moved: `reverted` left its chain and `applied` joined it, both oldest first. */

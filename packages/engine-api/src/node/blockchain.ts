@@ -1,0 +1,298 @@
+import { accept, type Id, present, type Verdict } from '../basics/index.js'
+import type { Application, Work } from '../chain/application.js'
+import { Ledger, type Lineage, originOf, type Place } from '../chain/ledger.js'
+import { Mempool } from '../chain/mempool.js'
+import type { Chain, Entry, Payload, Types } from '../chain/model.js'
+import type { Transaction } from '../chain/transaction.js'
+import { BlockTree, type Branch } from '../chain/tree.js'
+import type { ConsensusEngine } from '../engine.js'
+import type { Codec, Item } from './codec.js'
+import type { Applied, NodeEvent, Peer } from './host.js'
+import type { Limits } from './limits.js'
+import type { Bundle, Store } from './store.js'
+
+/** The outcome of a payload that the application accepted. */
+export interface Executed {
+  readonly state: unknown
+  readonly transactions: readonly Transaction[]
+}
+
+interface BlockData<T extends Types> {
+  readonly bytes: Uint8Array
+  readonly place: Place
+  /** Who sent the block, and so is likely to have its blobs. */
+  readonly from?: Peer
+  blob?: Item<T, 'blob'>
+  /** Proofs by boost key. */
+  boosts?: Map<string, Uint8Array>
+  /** Set once this payload and all before it are accepted. Only then can the block be head. */
+  executed?: Executed
+  /** Set once this payload or one before it is refused. */
+  refused?: true
+}
+
+export type Block<T extends Types> = Branch<T, BlockData<T>>
+
+/** Where a chain starts: genesis or a snapshot. */
+export interface Root<T extends Types> {
+  readonly entry: Entry<T>
+  readonly state: unknown
+  readonly total: bigint
+}
+
+export interface BlockchainParts<T extends Types> {
+  readonly engine: ConsensusEngine<T>
+  readonly application: Application
+  readonly codec: Codec<T>
+  readonly limits: Limits
+  readonly store: Store
+  emit(event: NodeEvent<T>): void
+}
+
+/** What a peer needs of a block in memory. */
+export function bundleOf<T extends Types>({ data }: Block<T>): Bundle {
+  return { blob: data.blob?.bytes, block: data.bytes, proofs: [...(data.boosts?.values() ?? [])] }
+}
+
+function applied<T extends Types>({ entry, data }: Block<T>): Applied<T> {
+  return { entry, transactions: present(data.executed).transactions }
+}
+
+/** Fork choice over verified blocks, with the ledger, the mempool and the store kept in step with the head. */
+export class Blockchain<T extends Types> implements Chain<T> {
+  readonly tree: BlockTree<T, BlockData<T>>
+  readonly ledger: Ledger
+  readonly mempool = new Mempool()
+  readonly #parts: BlockchainParts<T>
+  #tip: Block<T>
+  #snapshotDepth = 0
+  /** True while the blocks being added come from the store, and need not be written again. */
+  replaying = false
+  /** Rises whenever a block is added or executed, so that work that waits for one knows when to look again. */
+  revision = 0
+
+  constructor(parts: BlockchainParts<T>, { entry, state, total }: Root<T>) {
+    const { id, height } = entry.header
+    const bytes = parts.store.block(height) ?? new Uint8Array()
+    const data = {
+      bytes,
+      place: { block: id, height, anchored: true },
+      executed: { state, transactions: [] },
+    }
+    this.#parts = parts
+    this.ledger = new Ledger(parts.application)
+    this.tree = new BlockTree<T, BlockData<T>>(entry, data, total)
+    this.#tip = this.tree.anchor
+  }
+
+  /** The head's block. */
+  get tip(): Block<T> {
+    return this.#tip
+  }
+
+  get head(): Entry<T> {
+    return this.#tip.entry
+  }
+
+  get(id: Id): Entry<T> | undefined {
+    return this.tree.get(id)?.entry
+  }
+
+  ancestor(descendant: Id, height: bigint): Entry<T> | undefined {
+    const block = this.tree.get(descendant)
+    return block && this.tree.ancestor(block, height)?.entry
+  }
+
+  isAncestor(ancestor: Id, descendant: Id): boolean {
+    const [older, younger] = [this.tree.get(ancestor), this.tree.get(descendant)]
+    return !!older && !!younger && this.tree.isAncestor(older, younger)
+  }
+
+  stored(block: bigint | Id): Uint8Array | undefined {
+    const height = typeof block === 'bigint' ? block : this.#parts.store.heightOf(block)
+    return height === undefined ? undefined : this.#parts.store.block(height)
+  }
+
+  /** The id at `height` on the way to a block, however far below the anchor. */
+  idAt(block: Block<T>, height: bigint): Id | undefined {
+    const { genesis } = this.#parts.engine
+    if (height === genesis.header.height) return genesis.header.id
+    if (height > block.entry.header.height) return undefined
+    return (this.tree.ancestor(block, height)?.entry.header ?? this.#parts.store.header(height))?.id
+  }
+
+  /** Whether a block is in memory or was ever anchored. */
+  knows(id: Id): boolean {
+    return (
+      !!this.tree.get(id) ||
+      id === this.#parts.engine.genesis.header.id ||
+      this.#parts.store.heightOf(id) !== undefined
+    )
+  }
+
+  lineage(block: Block<T>): Lineage {
+    return (place) => this.tree.ancestor(block, place.height)?.data.place === place
+  }
+
+  /** Judges a payload on top of an executed block. */
+  execute(parent: Block<T>, payload: Payload, origin: Pick<Work, 'timeMs' | 'author'>): Verdict<Executed> {
+    const read = this.#parts.codec.transactions(payload)
+    if (!read.ok) return read
+    const work = { ...origin, transactions: read.value, execution: payload.execution }
+    const state = this.ledger.execute(present(parent.data.executed).state, work, this.lineage(parent))
+    return state.ok ? accept({ state: state.value, transactions: read.value }) : state
+  }
+
+  /** Inserts a verified block whose parent is open. `advance` then lets it compete for the head. */
+  add(parent: Block<T>, entry: Entry<T>, bytes: Uint8Array, from?: Peer): Block<T> {
+    const place = { block: entry.header.id, height: entry.header.height, anchored: false }
+    this.revision++
+    return this.tree.add(parent, entry, { bytes, place, from })
+  }
+
+  /** Executes a block if its blob and parent are ready, then likewise the blocks that waited for it. */
+  advance(first: Block<T>): void {
+    const queue = [first]
+    for (const block of queue) {
+      if (this.tree.open(block.entry.header.id) !== block || !this.#settlePayload(block)) continue
+      this.revision++
+      for (const child of block.children) queue.push(child)
+      if (block.data.refused) continue
+      if (block.entry.final) this.#finalize(block)
+      else if (this.#beats(block, this.#tip)) this.#moveHead(block)
+    }
+  }
+
+  boost(key: string, id: Id, weight: bigint, proof: Uint8Array): void {
+    const block = this.tree.open(id)
+    if (!block || block === this.tree.anchor || block.data.boosts?.has(key)) return
+    block.data.boosts ??= new Map()
+    block.data.boosts.set(key, proof)
+    const gainers = this.tree.subtree(block)
+    for (const gainer of gainers) gainer.total += weight
+    this.#parts.emit({ kind: 'boost', key, block: id, weight })
+    if (!this.tree.isAncestor(block, this.#tip)) this.#moveHead(this.#best(gainers, this.#tip))
+    else if (!this.replaying) this.#parts.store.putProofs(block.entry.header.height, bundleOf(block).proofs)
+  }
+
+  /** Applies the rollback and side-block limits. Left until a run of blocks has had all its boosts. */
+  prune(): void {
+    const { rollbackBlocks, sideBlocks } = this.#parts.limits
+    if (this.#tip.depth - this.tree.anchor.depth > rollbackBlocks)
+      this.anchorAt(this.head.header.height - BigInt(rollbackBlocks))
+    const length = this.#tip.depth - this.tree.anchor.depth
+    if (this.tree.size - length > sideBlocks) this.#forget(this.tree.trim(this.#tip, length + sideBlocks / 2))
+  }
+
+  /** Moves the anchor up the head's chain. */
+  anchorAt(height: bigint): void {
+    const { engine, application, limits, store, emit } = this.#parts
+    while (this.tree.anchor.entry.header.height < height) {
+      const former = this.tree.anchor
+      const block = present(this.tree.ancestor(this.#tip, former.entry.header.height + 1n))
+      const rivals = this.tree.advanceAnchor(block)
+      const event = { kind: 'anchored', ...applied(block) } as const
+      this.#forget(rivals)
+      this.ledger.anchor(block.data.place, event.transactions, block.entry.header.timeMs)
+      former.data.executed = former.data.blob = undefined
+      emit(event)
+      for (const rival of rivals) if (rival.entry.final) this.conflict(rival.entry, rival.data.bytes)
+    }
+    if (this.replaying) return
+    const { entry, data, depth, total } = this.tree.anchor
+    store.putTips(this.head.header.height, entry.header.height)
+    if (depth - this.#snapshotDepth < limits.snapshotBlocks) return
+    this.#snapshotDepth = depth
+    store.putSnapshot({
+      entry: engine.snapshot(entry),
+      application: application.snapshot(present(data.executed).state),
+      total,
+    })
+  }
+
+  /** Deals with a verified block that branches off below the anchor. */
+  conflict(entry: Entry<T>, bytes: Uint8Array): void {
+    const { id, height } = entry.header
+    const sibling = this.tree.ancestor(this.#tip, height)
+    const ours = [sibling, this.tree.anchor, this.#tip].find((block) => block?.entry.final)
+    if (!entry.final || !ours) {
+      this.reportDeepFork(id, height)
+      return
+    }
+    const { header } = ours.entry
+    const detail = `final block ${id} at height ${height} conflicts with final block ${header.id} at height ${header.height}`
+    this.#parts.emit({ kind: 'halted', detail, evidence: [ours.data.bytes, bytes] })
+  }
+
+  reportDeepFork(id: Id, height: bigint): void {
+    const detail = `block ${id} at height ${height} branches off below the anchor at height ${this.tree.anchor.entry.header.height}`
+    this.#parts.emit({ kind: 'report', code: 'deep-fork', detail })
+  }
+
+  /** Decides a block's payload if that has become possible. False if nothing changed. */
+  #settlePayload({ entry, data, parent }: Block<T>): boolean {
+    if (data.executed || data.refused || !parent) return false
+    if (!parent.data.refused) {
+      const payload = typeof entry.payload === 'string' ? data.blob?.wire.payload : entry.payload
+      if (!payload || !parent.data.executed) return false
+      const verdict = this.execute(parent, payload, originOf(entry, parent.entry))
+      if (verdict.ok) {
+        data.executed = verdict.value
+        this.ledger.record(data.place, verdict.value.transactions)
+        return true
+      }
+      this.#parts.emit({
+        kind: 'report',
+        code: verdict.code,
+        detail: `block ${entry.header.id}: ${verdict.detail}`,
+        evidence: [data.bytes],
+      })
+    }
+    data.refused = true
+    return true
+  }
+
+  #beats(block: Block<T>, head: Block<T>): boolean {
+    return (
+      block.total > head.total ||
+      (block.total === head.total && block !== head && this.#parts.engine.breakTie(block.entry, head.entry))
+    )
+  }
+
+  #best(blocks: readonly Block<T>[], start: Block<T>): Block<T> {
+    return blocks.reduce(
+      (best, block) => (block.data.executed && this.#beats(block, best) ? block : best),
+      start,
+    )
+  }
+
+  /** A final block wins whatever its weight. It was only just executed, so none of its children is. */
+  #finalize(block: Block<T>): void {
+    this.#moveHead(block)
+    this.anchorAt(block.entry.header.height)
+  }
+
+  #moveHead(tip: Block<T>): void {
+    if (tip === this.#tip) return
+    const { store, emit } = this.#parts
+    const { left, joined } = this.tree.route(this.#tip, tip)
+    const event = { kind: 'head', reverted: left.map(applied), applied: joined.map(applied) } as const
+    this.#tip = tip
+    for (const { transactions } of event.reverted)
+      for (const transaction of transactions) this.mempool.add(transaction)
+    for (const { transactions } of event.applied)
+      for (const transaction of transactions) this.mempool.remove(transaction)
+    if (!this.replaying) {
+      for (const { entry } of left) store.deleteBlock(entry.header)
+      for (const block of joined)
+        store.putBlock(block.entry.header, bundleOf(block), applied(block).transactions)
+      store.putTips(tip.entry.header.height, this.tree.anchor.entry.header.height)
+    }
+    emit(event)
+  }
+
+  #forget(blocks: readonly Block<T>[]): void {
+    for (const { data } of blocks)
+      if (data.executed) this.ledger.erase(data.place, data.executed.transactions)
+  }
+}

@@ -1,0 +1,75 @@
+import { accept, digestId, type Id, invalid, type Verdict } from '../basics/index.js'
+import { readTransactions } from '../chain/ledger.js'
+import type { Payload, Types } from '../chain/model.js'
+import type { Transaction } from '../chain/transaction.js'
+import type { ConsensusEngine, Wire } from '../engine.js'
+import { maxMessageBytes } from './limits.js'
+import { decodeFrame, encodeFrame, type Frame } from './messages.js'
+
+/** An engine's message with its bytes. */
+export interface Item<T extends Types, K extends Wire<T>['kind'] = Wire<T>['kind']> {
+  /** The digest of `bytes`. Unlike a block's id, it tells two encodings of one block apart. */
+  readonly key: Id
+  readonly bytes: Uint8Array
+  readonly wire: Extract<Wire<T>, { kind: K }>
+  /** The message that carries it between nodes, once there was need of one. */
+  frame?: Uint8Array
+}
+
+/** A decoded message between nodes. */
+export type Message<T extends Types> =
+  | { readonly kind: 'engine'; readonly item: Item<T> }
+  | { readonly kind: 'transactions'; readonly transactions: readonly Transaction[] }
+  | Exclude<Frame, { kind: 'engine' | 'transactions' }>
+
+/** The work on a message that depends on its bytes alone, so that simulated nodes can share the results. */
+export interface Codec<T extends Types> {
+  /** Reads what `Host.broadcast` and `Host.send` carry. */
+  open(frame: Uint8Array): Verdict<Message<T>>
+  /** Reads an engine's own bytes. */
+  item(bytes: Uint8Array): Verdict<Item<T>>
+  transactions(payload: Payload): Verdict<readonly Transaction[]>
+}
+
+/** Narrows an item to one kind of message. */
+export function isKind<T extends Types, K extends Wire<T>['kind']>(
+  item: Item<T>,
+  kind: K,
+): item is Item<T> & Item<T, K> {
+  return item.wire.kind === kind
+}
+
+/** The message that carries an item between nodes. */
+export function frameOf(item: { readonly bytes: Uint8Array; frame?: Uint8Array }): Uint8Array {
+  item.frame ??= encodeFrame({ kind: 'engine', bytes: item.bytes })
+  return item.frame
+}
+
+/** The codec that a node uses unless it is given one. */
+export function createCodec<T extends Types>(engine: ConsensusEngine<T>): Codec<T> {
+  function item(bytes: Uint8Array, frame?: Uint8Array): Verdict<Item<T>> {
+    const decoded = engine.decode(bytes)
+    if (!decoded.ok) return decoded
+    if (decoded.unverified.length > 0 && engine.verify(decoded.unverified).includes(false)) {
+      return invalid('bad-signature', 'a signature of the message does not verify')
+    }
+    return accept({ key: digestId(bytes), bytes, wire: decoded.value, frame } as Item<T>)
+  }
+
+  function open(bytes: Uint8Array): Verdict<Message<T>> {
+    if (bytes.length > maxMessageBytes) {
+      return invalid('message-too-large', `expected at most ${maxMessageBytes} bytes, got ${bytes.length}`)
+    }
+    const frame = decodeFrame(bytes)
+    if (!frame) return invalid('malformed-message', `${bytes.length} bytes that are no message between nodes`)
+    if (frame.kind === 'engine') {
+      const read = item(frame.bytes, bytes)
+      return read.ok ? accept({ kind: 'engine', item: read.value }) : read
+    }
+    if (frame.kind !== 'transactions') return accept(frame)
+    const read = readTransactions(frame)
+    return read.ok ? accept({ kind: 'transactions', transactions: read.value }) : read
+  }
+
+  return { open, item: (bytes) => item(bytes), transactions: readTransactions }
+}
