@@ -20,7 +20,10 @@ export interface Bls {
    * message share a pairing, and an aggregate of signatures that were verified lately needs none.
    */
   verify(checks: readonly AggregateCheck[]): boolean[]
-  /** The sum of one or more signatures. It verifies nothing, and throws `bad-aggregate` on a bad point. */
+  /**
+   * The sum of one or more signatures. It verifies nothing, and throws `bad-aggregate` on a bad point.
+   * Signatures that cancel give the identity, which no check accepts.
+   */
   aggregate(signatures: readonly Uint8Array[]): Uint8Array
   /** Whether these bytes are a compressed point of G2's prime-order subgroup other than the identity. */
   isKey(bytes: Uint8Array): boolean

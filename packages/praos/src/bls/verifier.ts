@@ -24,11 +24,10 @@ interface Roster<K> {
   readonly total: K
 }
 
-/** A check that needs a pairing. `signer` is its key if it has just one, and `claimed` its signature. */
+/** A check that needs a pairing. */
 interface Open<K, S, H> extends Equation<K, S, H> {
-  readonly subject: Subject<K, S, H>
-  readonly signer: Decoded<K> | undefined
-  readonly claimed: Decoded<S>
+  /** Remembers the answer, where that can spare a pairing later. */
+  readonly learn?: (holds: boolean) => void
 }
 
 /** The largest committee. */
@@ -43,6 +42,7 @@ export class Verifier<K, S, H> {
   readonly signatures: Points<S>
   readonly #backend: Backend<K, S, H>
   readonly #subjects = new Recent<string, Subject<K, S, H>>(rememberedSubjects)
+  readonly #proofs = new Recent<string, boolean>(2 * rememberedKeys)
   readonly #rosters = new WeakMap<readonly Uint8Array[], Roster<K>>()
 
   constructor(backend: Backend<K, S, H>) {
@@ -55,22 +55,16 @@ export class Verifier<K, S, H> {
     const prepared = checks.map((check) => this.#prepare(check))
     const open = prepared.filter((item) => typeof item !== 'boolean')
     const answers = judge(this.#backend, open)
-    open.forEach(({ subject, signer, claimed }, index) => {
-      if (answers[index] && signer) subject.signatures.set(signer, claimed)
-    })
+    for (const [index, { learn }] of open.entries()) learn?.(present(answers[index]))
     let next = 0
     return prepared.map((item) => (typeof item === 'boolean' ? item : present(answers[next++])))
   }
 
   aggregate(signatures: readonly Uint8Array[]): Uint8Array {
     const points = signatures.map((signature) => this.signatures.decode(signature)?.point)
-    const { sum, isIdentity, encode } = this.#backend.signatures
-    const total = points.length > 0 && points.every((point) => point !== undefined) ? sum(points) : undefined
-    if (total !== undefined && !isIdentity(total)) return encode(total)
-    throw new QuorateError(
-      'bad-aggregate',
-      'an aggregate needs one or more valid signatures that do not cancel',
-    )
+    const { sum, encode } = this.#backend.signatures
+    if (points.length > 0 && points.every((point) => point !== undefined)) return encode(sum(points))
+    throw new QuorateError('bad-aggregate', 'an aggregate needs one or more signatures, each a valid point')
   }
 
   hash(scheme: string, message: Uint8Array): H {
@@ -81,15 +75,33 @@ export class Verifier<K, S, H> {
   #prepare({ scheme, keys, message, signature, among }: AggregateCheck): boolean | Open<K, S, H> {
     const signers = this.#decodeKeys(keys)
     if (signers === undefined || !isDomainTag(scheme)) return false
+    const signer = signers.length === 1 ? signers[0] : undefined
+    if (signer && equalBytes(signer.bytes, message)) return this.#prepareProof(scheme, signer, signature)
     const subject = this.#subject(scheme, message)
     const recalled = this.#recall(subject, signers, signature)
     if (recalled !== undefined) return recalled
     const claimed = this.signatures.decode(signature)
     if (claimed === undefined) return false
-    const signer = signers.length === 1 ? signers[0] : undefined
-    const key = signer ? signer.point : this.#sumKeys(signers, among)
-    if (!signer && this.#backend.keys.isIdentity(key)) return false
-    return { key, signature: claimed.point, hash: subject.hash, subject, signer, claimed }
+    if (signer) {
+      const learn = (holds: boolean): void => {
+        if (holds) subject.signatures.set(signer, claimed)
+      }
+      return { key: signer.point, signature: claimed.point, hash: subject.hash, learn }
+    }
+    const key = this.#sumKeys(signers, among)
+    return !this.#backend.keys.isIdentity(key) && { key, signature: claimed.point, hash: subject.hash }
+  }
+
+  /** Proofs of possession come back every epoch, so their answers are kept for as long as keys are. */
+  #prepareProof(scheme: string, key: Decoded<K>, proof: Uint8Array): boolean | Open<K, S, H> {
+    if (proof.length !== signatureBytes) return false
+    const name = contentKey(key.bytes) + contentKey(proof) + scheme
+    const known = this.#proofs.get(name)
+    const learn = (holds: boolean): void => this.#proofs.set(name, holds)
+    if (known !== undefined) return this.#proofs.remember(name, () => known)
+    const signature = this.signatures.decode(proof)?.point
+    if (signature === undefined) return false
+    return { key: key.point, signature, hash: this.#backend.hash(scheme, key.bytes), learn }
   }
 
   #decodeKeys(keys: readonly Uint8Array[]): Decoded<K>[] | undefined {

@@ -97,15 +97,14 @@ export class CborReader {
 
   /** An array, all of whose items `read` must take. */
   array<V>(read: () => V): V {
-    const length = Number(this.#item('array', 'an array'))
-    const outer = this.#remaining
-    this.#remaining = length
-    const value = read()
-    this.#itemOffset = this.#offset
-    if (this.hasMore()) this.fail('the end of the array')
-    if (length === indefinite) this.#offset++
-    this.#remaining = outer
-    return value
+    return this.#within(Number(this.#item('array', 'an array')), read)
+  }
+
+  /** A map. Each call of `readEntry` takes a key and its value. */
+  map(readEntry: () => void): void {
+    this.#within(2 * Number(this.#item('map', 'a map')), () => {
+      while (this.hasMore()) readEntry()
+    })
   }
 
   /** An array of like items. */
@@ -151,6 +150,17 @@ export class CborReader {
   end(): void {
     this.#itemOffset = this.#offset
     if (this.#offset < this.#input.length) this.fail('the end of the input')
+  }
+
+  #within<V>(length: number, read: () => V): V {
+    const outer = this.#remaining
+    this.#remaining = length
+    const value = read()
+    this.#itemOffset = this.#offset
+    if (this.hasMore()) this.fail('the end of the array')
+    if (length === indefinite) this.#offset++
+    this.#remaining = outer
+    return value
   }
 
   #nextByte(): number {
