@@ -8,3 +8,14 @@ export {
   rankPools,
   totalStake,
 } from './pools.js'
+export {
+  type Amendments,
+  advanceRegistry,
+  amendRegistry,
+  keyStamp,
+  latestPool,
+  openRegistry,
+  type Registry,
+  type StakeSnapshot,
+  takeSnapshot,
+} from './registry.js'
