@@ -1,4 +1,5 @@
 export { type Bls, deriveSecretKey, loadBls, possessionTag, type Signer } from '@quorate/praos/bls'
+export { faSortition } from './engine/factory.js'
 export * from './planner/index.js'
 export { type Candidacy, countSeats, seatCounter } from './sortition/seats.js'
 export { type Split, splitCommittee } from './sortition/split.js'

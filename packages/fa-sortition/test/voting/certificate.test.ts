@@ -144,7 +144,7 @@ describe('a collector', () => {
       votes
         .slice(3)
         .map(weightOf)
-        .reduce((most, weight) => (weight > most ? weight : most)),
+        .sort((left, right) => Number(right - left))[0],
     ])
   })
 
