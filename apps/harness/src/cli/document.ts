@@ -1,13 +1,14 @@
 import { QuorateError } from '@quorate/engine-api/basics'
 import { SettingsError } from '@quorate/engine-api/settings'
 import {
+  Composer,
   type CST,
   type Document,
   isCollection,
   isNode,
+  Lexer,
   LineCounter,
   Parser,
-  parseDocument,
   visit,
 } from 'yaml'
 import { readText } from './files.js'
@@ -15,8 +16,10 @@ import { readText } from './files.js'
 const maxDocumentBytes = 4 << 20
 const maxNesting = 32
 const maxAliases = 100
+const maxTokens = 500_000
 
 type Path = readonly (string | number)[]
+type Fault = (offset: number, reason: string, code?: string) => QuorateError
 
 /** A JSON or YAML file that can say where each of its values came from. */
 export interface SourceDocument {
@@ -28,16 +31,40 @@ export interface SourceDocument {
   locate(error: unknown, under?: Path): unknown
 }
 
-/** Building a document recurses, so its depth is bounded while it is still a stream of tokens. */
-function findTooDeep(token: CST.Token | null | undefined, depth: number): CST.Token | undefined {
-  if (token?.type === 'document') return findTooDeep(token.value, depth)
-  if (!token || !('items' in token)) return undefined
-  if (depth === maxNesting) return token
-  for (const { key, value } of token.items) {
-    const found = findTooDeep(key, depth + 1) ?? findTooDeep(value, depth + 1)
-    if (found) return found
+/** Feeds the parser one token at a time, so that a limit stops it at once. */
+function* boundedTokens(text: string, lines: LineCounter, fault: Fault): Generator<CST.Token> {
+  const parser = new Parser(lines.addNewLine)
+  lines.addNewLine(0)
+  let count = 0
+  for (const source of new Lexer().lex(text)) {
+    const { offset, stack } = parser
+    for (const token of parser.next(source)) {
+      if (token.type === 'error') throw fault(token.offset, token.message)
+      yield token
+    }
+    if (++count > maxTokens) throw fault(offset, `more than ${maxTokens} tokens`)
+    if (stack.length > maxNesting && stack.filter((token) => 'items' in token).length > maxNesting) {
+      throw fault(offset, `nested more than ${maxNesting} levels deep`)
+    }
   }
-  return undefined
+  yield* parser.end()
+}
+
+/** The library's own check takes time in the square of a map's size. */
+function refuseRepeatedKeys(document: Document, fault: Fault): void {
+  visit(document, {
+    Map(_key, { items }) {
+      const seen = new Set<string>()
+      for (const { key } of items) {
+        if (seen.has(String(key))) throw fault(startOf(key), `the key ${key} is given twice`)
+        seen.add(String(key))
+      }
+    },
+  })
+}
+
+function startOf(node: unknown): number {
+  return (isNode(node) && node.range?.[0]) || 0
 }
 
 /** YAML would read an unquoted address or hash as a number, and round it, as it would a large amount. */
@@ -60,33 +87,29 @@ function offsetOf(document: Document, path: Path): number {
     if (!isNode(child)) break
     node = child
   }
-  return (isNode(node) && node.range?.[0]) || 0
+  return startOf(node)
 }
 
-/** Reads a JSON or YAML file of at most 4 MiB, 32 levels and 100 aliases. */
+/** Reads a JSON or YAML file of at most 4 MiB, 500,000 tokens, 32 levels and 100 aliases. */
 export function openDocument(file: string): SourceDocument {
   const text = readText(file, maxDocumentBytes)
   const lines = new LineCounter()
-  const fault = (code: string, offset: number, reason: string): QuorateError => {
+  const fault: Fault = (offset, reason, code = 'bad-document') => {
     const { line, col } = lines.linePos(offset)
     return new QuorateError(code, `${file}:${line}:${col}: ${reason}`)
   }
-  for (const token of new Parser(lines.addNewLine).parse(text)) {
-    const deep = findTooDeep(token, 0)
-    if (deep) throw fault('bad-document', deep.offset, `nested more than ${maxNesting} levels deep`)
-  }
-  const document = parseDocument(text, { prettyErrors: false, stringKeys: true })
+  const composer = new Composer({ stringKeys: true, uniqueKeys: false })
+  const [document, another] = composer.compose(boundedTokens(text, lines, fault))
+  if (another) throw fault(another.range[0], 'expected one document, found another')
+  if (!document?.contents) throw new QuorateError('bad-document', `${file} is empty`)
   const [problem] = [...document.errors, ...document.warnings]
-  if (problem) {
-    const reason = problem.code === 'MULTIPLE_DOCS' ? 'expected one document, found another' : problem.message
-    throw fault('bad-document', problem.pos[0], reason)
-  }
-  if (document.contents === null) throw new QuorateError('bad-document', `${file} is empty`)
+  if (problem) throw fault(problem.pos[0], problem.message)
+  refuseRepeatedKeys(document, fault)
   keepLongNumbersAsText(document)
   const locate = (error: unknown, under: Path = []): unknown => {
     if (!(error instanceof SettingsError)) return error
     const { code, path, message } = new SettingsError(error.code, [...under, ...error.path], error.reason)
-    return fault(code, offsetOf(document, path), message)
+    return fault(offsetOf(document, path), message, code)
   }
   try {
     return { value: document.toJS({ maxAliasCount: maxAliases }), locate }

@@ -70,11 +70,11 @@ function* readMessages(
 }
 
 /** Streams the engine messages of a chain file, unverified. Throws if it is damaged or of another genesis. */
-export function* readChainFile(path: string, genesis: Id): Generator<Uint8Array> {
+export function* readChainFile(path: string, genesis: Id, name: string = path): Generator<Uint8Array> {
   let descriptor: number | undefined
   try {
     descriptor = openSync(path, 'r')
-    yield* readMessages(chunkedReader(descriptor), path, genesis)
+    yield* readMessages(chunkedReader(descriptor), name, genesis)
   } catch (error) {
     throw fileError('read', path, error)
   } finally {

@@ -38,7 +38,9 @@ const peer = settingsObject({
 })
 
 const limits = settingsObject({
-  rollback: v.optional(described(wholeNumber(1, 1_000_000), 'The most blocks that a reorg may replace.')),
+  rollbackBlocks: v.optional(
+    described(wholeNumber(1, 1_000_000), 'The most blocks that a reorg may replace.'),
+  ),
   peerMessagesPerSecond: v.optional(described(wholeNumber(10), 'A peer that keeps sending more is dropped.')),
   peerBytesPerSecond: v.optional(
     described(wholeNumber(2 ** 21), 'A peer that keeps sending more is dropped.'),

@@ -1,0 +1,67 @@
+import { hash } from 'node:crypto'
+import { isIP } from 'node:net'
+import { type GossipSub, gossipsub, StrictNoSign } from '@libp2p/gossipsub'
+import { type Identify, identify } from '@libp2p/identify'
+import type { ConnectionGater, Libp2p, PrivateKey } from '@libp2p/interface'
+import { noise } from '@libp2p/noise'
+import { tcp } from '@libp2p/tcp'
+import { yamux } from '@libp2p/yamux'
+import { type Multiaddr, multiaddr } from '@multiformats/multiaddr'
+import { createLibp2p } from 'libp2p'
+import type { Address } from '../../network/address.js'
+import { provideWithResolvers } from './with-resolvers.js'
+
+/** The longest frame on either protocol: a node's longest message, with room for gossipsub's envelope. */
+export const maxFrameBytes = (8 << 20) + 4096
+/** The most bytes that wait for a slow peer, on each protocol. */
+export const maxBacklogBytes = 32 << 20
+
+export type Stack = Libp2p<{ identify: Identify; gossip: GossipSub }>
+
+export function toMultiaddr({ host, port }: Address): Multiaddr {
+  return multiaddr(`/${isIP(host) ? `ip${isIP(host)}` : 'dns'}/${host}/tcp/${port}`)
+}
+
+/** libp2p over TCP, Noise and Yamux, with gossipsub on one topic and no discovery. It is not yet started. */
+export function createStack(options: {
+  readonly privateKey: PrivateKey
+  readonly listen: Address
+  readonly topic: string
+  readonly gater?: ConnectionGater
+}): Promise<Stack> {
+  provideWithResolvers()
+  return createLibp2p({
+    start: false,
+    privateKey: options.privateKey,
+    addresses: { listen: [toMultiaddr(options.listen).toString()] },
+    transports: [tcp()],
+    connectionEncrypters: [noise()],
+    streamMuxers: [yamux({ maxInboundStreams: 16, streamOptions: { initialStreamWindowSize: 4 << 20 } })],
+    connectionGater: options.gater,
+    // The thresholds are per address, and all the nodes of a devnet share one.
+    connectionManager: {
+      maxConnections: 1024,
+      inboundConnectionThreshold: 64,
+      maxIncomingPendingConnections: 64,
+    },
+    services: {
+      identify: identify(),
+      gossip: gossipsub({
+        // Engines sign their own messages, so a message is named by its content.
+        globalSignaturePolicy: StrictNoSign,
+        msgIdFn: ({ data }) => hash('sha256', data, 'buffer'),
+        msgIdToStrFn: (id) => Buffer.from(id.buffer, id.byteOffset, id.length).toString('latin1'),
+        allowedTopics: [options.topic],
+        allowPublishToZeroTopicPeers: true,
+        ignoreDuplicatePublishError: true,
+        fallbackToFloodsub: false,
+        batchPublish: true,
+        tagMeshPeers: false,
+        seenTTL: 30_000,
+        maxInboundDataLength: maxFrameBytes,
+        maxOutboundBufferSize: maxBacklogBytes,
+        scoreParams: { IPColocationFactorWeight: 0, retainScore: 60_000 },
+      }),
+    },
+  })
+}

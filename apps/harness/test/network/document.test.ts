@@ -1,0 +1,57 @@
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { parseSettings, settingsObject, wholeNumber } from '@quorate/engine-api/settings'
+import * as v from 'valibot'
+import { expect, test } from 'vitest'
+import { readDocument } from '../../src/cli/document.js'
+import { scratch } from '../quorate.js'
+
+const schema = settingsObject({ ports: v.array(wholeNumber(1)) })
+
+function read(text, validate = (value) => value) {
+  const file = join(scratch(), 'file.yaml')
+  writeFileSync(file, text)
+  return readDocument(file, validate)
+}
+
+test('JSON and YAML, with a byte-order mark, CRLF or tabs, give the same value', () => {
+  for (const text of [
+    '{"ports":[1,2]}',
+    '\ufeff{\r\n\t"ports": [1, 2]\r\n}\r\n',
+    '# title\n\nports:\n  - 1\n  - 2\n',
+  ]) {
+    expect(read(text)).toEqual({ ports: [1, 2] })
+  }
+})
+
+test('an unquoted address or large amount keeps every digit', () => {
+  const address = `0x00${'ab'.repeat(19)}`
+  const text = `[${address}, 18446744073709551615, 9007199254740991, 0x10]`
+  expect(read(text)).toEqual([address, '18446744073709551615', 9007199254740991, 16])
+})
+
+test.each([
+  ['ports:\n  - 1\n  - 0\n', /file.yaml:3:5: ports\[1\]: expected a whole number of at least 1, got 0/],
+  ['ports: []\nprots: 1\n', /file.yaml:2:\d+: prots: is not a known key; allowed: ports/],
+  ['{}', /file.yaml:1:1: ports: is missing/],
+  ['ports: []\nports: []\n', /file.yaml:2:1: the key ports is given twice/],
+  ['ports: [1\n', /file.yaml:2:1: /],
+  ['ports: []\n---\nports: []\n', /expected one document/],
+  ['\n', /is empty/],
+])('a fault in %j is refused with its place', (text, message) => {
+  expect(() => read(text, (value) => parseSettings(schema, value))).toThrow(message)
+})
+
+test('nesting, aliases and size are bounded', () => {
+  const nested = (depth) => '['.repeat(depth) + ']'.repeat(depth)
+  expect(read(nested(32))).toHaveLength(1)
+  for (const depth of [33, 2_000_000])
+    expect(() => read(nested(depth))).toThrow(/1:33: nested more than 32 levels/)
+  const laughs = Array.from(
+    { length: 9 },
+    (_, level) => `l${level + 1}: &l${level + 1} [${Array(9).fill(`*l${level}`)}]`,
+  )
+  expect(() => read(['l0: &l0 [x]', ...laughs].join('\n'))).toThrow(/alias count/)
+  expect(() => read(`[${'1,'.repeat(300_000)}]`)).toThrow(/more than 500000 tokens/)
+  expect(() => read(' '.repeat(2 ** 22 + 1))).toThrow(/larger than the limit/)
+})
