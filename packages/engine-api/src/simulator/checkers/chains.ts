@@ -1,0 +1,34 @@
+import { digestId, type Id } from '../../basics/index.js'
+import { orderedLog } from '../../chain/application.js'
+import type { Types } from '../../chain/model.js'
+import { ChainVerifier } from '../../chain/verify.js'
+import { exportChain } from '../../node/store.js'
+import type { Member } from '../world/member.js'
+import { share } from '../world/sharing.js'
+import type { Court } from './court.js'
+import type { Finding, Inspection } from './findings.js'
+
+/** The stored chain of every honest node, proofs and payloads included, passes the reference engine's rules. */
+export function checkChains<T extends Types>({ world }: Court<T>): Inspection {
+  const { reference, application = orderedLog } = world.blueprint
+
+  return function* inspect(): Iterable<Finding> {
+    const { engine } = share(reference)
+    const digests = new Map<Uint8Array, Id>()
+    const distinct = new Map<string, { member: Member<T>; messages: Uint8Array[] }>()
+    for (const member of world.members.filter(({ honest }) => honest)) {
+      const messages = [...exportChain((key) => member.read(key))]
+      for (const bytes of messages) if (!digests.has(bytes)) digests.set(bytes, digestId(bytes))
+      const fingerprint = messages.map((bytes) => digests.get(bytes)).join('')
+      if (!distinct.has(fingerprint)) distinct.set(fingerprint, { member, messages })
+    }
+    for (const { member, messages } of distinct.values()) {
+      const verifier = new ChainVerifier(engine, { application })
+      messages.every((bytes) => verifier.push(bytes))
+      const { error, head } = verifier.finish()
+      if (!error) continue
+      const detail = `its chain is refused after block ${head.header.height}, as ${error.code}: ${error.detail}`
+      yield { code: 'invalid-chain', node: member.name, detail }
+    }
+  }
+}

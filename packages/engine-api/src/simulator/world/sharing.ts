@@ -1,0 +1,136 @@
+// An engine's `decode`, `apply` and `verify` are pure, so simulated nodes can compute each result once.
+import {
+  type Check,
+  digestId,
+  equalBytes,
+  type Id,
+  present,
+  Recent,
+  type Verdict,
+} from '../../basics/index.js'
+import type { Entry, Payload, Types } from '../../chain/model.js'
+import type { ConsensusEngine } from '../../engine.js'
+import { type Codec, createCodec } from '../../node/codec.js'
+
+/** An engine and its codec that remember their answers. */
+export interface Shared<T extends Types> {
+  readonly engine: ConsensusEngine<T>
+  readonly codec: Codec<T>
+  /** Forgets what was not used since the last call. */
+  age(): void
+}
+
+/** A check, with its answer once there is one. */
+interface Question {
+  readonly check: Check
+  answer: boolean | undefined
+}
+
+/** Makes caches that are bounded by their age alone. */
+class Caches {
+  readonly #all: { age(): void }[] = []
+
+  create<K, V>(): Recent<K, V> {
+    const cache = new Recent<K, V>(Number.POSITIVE_INFINITY)
+    this.#all.push(cache)
+    return cache
+  }
+
+  byIdentity<K, V>(compute: (key: K) => V): (key: K) => V {
+    const cache = this.create<K, V>()
+    return (key) => cache.get(key) ?? cache.remember(key, () => compute(key))
+  }
+
+  /** Tries the identity of the bytes first, which nearly always spares the hash. */
+  byContent<V>(compute: (bytes: Uint8Array) => V): (bytes: Uint8Array) => V {
+    const cache = this.create<Id, V>()
+    return this.byIdentity((bytes: Uint8Array) => cache.remember(digestId(bytes), () => compute(bytes)))
+  }
+
+  age(): void {
+    for (const cache of this.#all) cache.age()
+  }
+}
+
+/** For two checks of one signature. */
+function isSameCheck(left: Check, right: Check): boolean {
+  if (left === right) return true
+  if (left.scheme !== right.scheme || left.keys.length !== right.keys.length) return false
+  for (let index = 0; index < left.keys.length; index++) {
+    if (!equalBytes(left.keys[index] as Uint8Array, right.keys[index] as Uint8Array)) return false
+  }
+  return equalBytes(left.message, right.message)
+}
+
+/** Answers each distinct check once, and puts all that are open anywhere on the network in one batch. */
+class Answers<T extends Types> {
+  readonly #engine: ConsensusEngine<T>
+  readonly #bySignature: (signature: Uint8Array) => Question[]
+  #open: Question[] = []
+
+  constructor(engine: ConsensusEngine<T>, caches: Caches) {
+    this.#engine = engine
+    this.#bySignature = caches.byContent(() => [])
+  }
+
+  ask(check: Check): Question {
+    const questions = this.#bySignature(check.signature)
+    for (const question of questions) if (isSameCheck(question.check, check)) return question
+    const question = { check, answer: undefined }
+    questions.push(question)
+    this.#open.push(question)
+    return question
+  }
+
+  verify(checks: readonly Check[]): boolean[] {
+    const questions = checks.map((check) => this.ask(check))
+    if (questions.some(({ answer }) => answer === undefined)) {
+      const batch = this.#open
+      const answers = this.#engine.verify(batch.map(({ check }) => check))
+      this.#open = []
+      for (const [index, question] of batch.entries()) question.answer = answers[index] === true
+    }
+    return questions.map(({ answer }) => present(answer))
+  }
+}
+
+/** Wraps an engine so that any number of nodes can use it for the cost of one. No answer changes. */
+export function share<T extends Types>(inner: ConsensusEngine<T>): Shared<T> {
+  const caches = new Caches()
+  const answers = new Answers(inner, caches)
+  const entriesOf = caches.byIdentity((_block: T['block']) => new Map<Id, Verdict<Entry<T>>>())
+  const engine: ConsensusEngine<T> = {
+    genesis: inner.genesis,
+    crypto: inner.crypto,
+    blockMs: inner.blockMs,
+    settlementWeight: inner.settlementWeight,
+    decode: caches.byContent((bytes) => inner.decode(bytes)),
+    apply(parent, block) {
+      const entries = entriesOf(block)
+      const verdict = entries.get(parent.header.id) ?? inner.apply(parent, block)
+      entries.set(parent.header.id, verdict)
+      return verdict
+    },
+    screen(note, chain, nowMs) {
+      const verdict = inner.screen(note, chain, nowMs)
+      if (verdict.ok) for (const check of verdict.unverified) answers.ask(check)
+      return verdict
+    },
+    verify: (checks) => answers.verify(checks),
+    breakTie: inner.breakTie.bind(inner),
+    snapshot: inner.snapshot.bind(inner),
+    restore: inner.restore.bind(inner),
+    identify: inner.identify.bind(inner),
+    start: inner.start.bind(inner),
+    parseCommand: inner.parseCommand.bind(inner),
+    query: inner.query.bind(inner),
+    describe: inner.describe.bind(inner),
+  }
+  const plain = createCodec(engine)
+  const codec: Codec<T> = {
+    open: caches.byIdentity(plain.open),
+    item: caches.byContent(plain.item),
+    transactions: caches.byIdentity((payload: Payload) => plain.transactions(payload)),
+  }
+  return { engine, codec, age: () => caches.age() }
+}
