@@ -1,6 +1,6 @@
 import { blake2b } from '@noble/hashes/blake2.js'
 import { concatBytes } from '@noble/hashes/utils.js'
-import { digestId, encodeUint64, toId } from '@quorate/engine-api/basics'
+import { digestId, encodeUint64, equalBytes, toId } from '@quorate/engine-api/basics'
 import { ceilTimes, type Fraction, fraction } from '@quorate/praos/exact'
 import type { PoolId } from '@quorate/praos/stake'
 import { checkAmount, checkShare, outOfRange } from '../sortition/ranges.js'
@@ -31,13 +31,20 @@ export interface CommitteeOptions {
   readonly nonce: Uint8Array
 }
 
+/** A candidate's thresholds, and its latest proof, which comes first in a vote and again in a certificate. */
+interface LastDraw {
+  readonly count: (sigma: bigint) => number
+  readonly proof: Uint8Array
+  readonly seats: number
+}
+
 /**
  * The VRF value of an eligibility proof.
  *
  * Departure: the spec's appendix reads the signature's own bytes as a fraction, but those of a compressed point
  * lie only between 0.50 and 0.73. A valid signature has one encoding, so its hash is both unique and uniform.
  */
-export function sigmaOf(proof: Uint8Array): bigint {
+function sigmaOf(proof: Uint8Array): bigint {
   return BigInt(toId(blake2b(proof, { dkLen: 32 })))
 }
 
@@ -69,7 +76,7 @@ export class Committee {
   readonly #context: Uint8Array
   readonly #keys: readonly (Uint8Array | undefined)[]
   readonly #weightPerStake: bigint
-  readonly #counters = new Map<number, (sigma: bigint) => number>()
+  readonly #lastDraws = new Map<number, LastDraw>()
   #voters: ReadonlyMap<PoolId, number> | undefined
 
   /** Throws `out-of-range`, or as `splitCommittee` does. */
@@ -116,13 +123,13 @@ export class Committee {
 
   /** The seats that a candidate's eligibility proof wins, if the proof is valid. */
   seatsWon(voter: number, proof: Uint8Array): number {
-    let count = this.#counters.get(voter)
-    if (!count) {
-      const { lotterySeats, lotteryStake } = this.split
-      count = seatCounter({ lotterySeats, stake: this.#stakeOf(voter), lotteryStake })
-      this.#counters.set(voter, count)
-    }
-    return count(sigmaOf(proof))
+    const last = this.#lastDraws.get(voter)
+    if (last && equalBytes(last.proof, proof)) return last.seats
+    const { lotterySeats, lotteryStake } = this.split
+    const count = last?.count ?? seatCounter({ lotterySeats, stake: this.#stakeOf(voter), lotteryStake })
+    const seats = count(sigmaOf(proof))
+    this.#lastDraws.set(voter, { count, proof: new Uint8Array(proof), seats })
+    return seats
   }
 
   /** What an eligibility proof signs: the network, the nonce and the election in eight big-endian bytes. */

@@ -1,4 +1,4 @@
-import { type Check, present, QuorateError } from '@quorate/engine-api/basics'
+import { type Check, present } from '@quorate/engine-api/basics'
 import { type Ballot, BallotBox, type Bls, encodeBitfield } from '@quorate/praos/bls'
 import type { Committee } from './committee.js'
 import type { Certificate, Motion, Vote } from './format.js'
@@ -76,11 +76,7 @@ export class VoteCount {
 
   /** Voters can choose keys that cancel. Their votes then have no sum until another joins them. */
   #sumWith(ballots: readonly Ballot[]): Uint8Array | undefined {
-    try {
-      return this.#bls.aggregate([...this.#sum, ...ballots.map(({ signature }) => signature)])
-    } catch (error) {
-      if (error instanceof QuorateError && error.code === 'bad-aggregate') return undefined
-      throw error
-    }
+    const sum = this.#bls.aggregate([...this.#sum, ...ballots.map(({ signature }) => signature)])
+    return this.#bls.isSignature(sum) ? sum : undefined
   }
 }

@@ -194,7 +194,7 @@ describe('a collector', () => {
       nonce: motion.message,
     })
     const cast = pools.map(({ poolId }, at) => new PoolVoter(all, poolId, signers[at]).vote(motion))
-    expect(() => bls.aggregate(cast.slice(0, 64).map(({ signature }) => signature))).toThrow(/cancel/)
+    expect(bls.isSignature(bls.aggregate(cast.slice(0, 64).map(({ signature }) => signature)))).toBe(false)
     for (const order of [cast, cast.toReversed()]) {
       const collector = new Collector(bls, all, motion)
       for (const [at, vote] of order.entries()) {

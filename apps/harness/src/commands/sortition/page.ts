@@ -29,7 +29,7 @@ function lines(values: readonly Point[], title: string, format: string): TopLeve
     encoding: {
       x: sizeAxis,
       y: { field: 'value', type: 'quantitative', title, axis: { format } },
-      color: { field: 'series', title: null, sort: null },
+      color: { field: 'series', title: null, sort: null, legend: { labelLimit: 0 } },
     },
   }
 }

@@ -1,0 +1,210 @@
+import { spawnSync } from 'node:child_process'
+import { randomBytes } from 'node:crypto'
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { SecretKey, verify } from '@chainsafe/blst'
+import { assert, type Crypto, present, toId, unwrap } from '@quorate/engine-api/basics'
+import {
+  type Bls,
+  Collector,
+  Committee,
+  countSeats,
+  decodeCertificate,
+  fraction,
+  loadBls,
+  type Pool,
+  planCommittees,
+  seatCounter,
+  splitCommittee,
+  verifyCertificate,
+} from '@quorate/fa-sortition'
+import { costRatio, interleave, type Row, type Suite, type Trial } from '../../measure.js'
+import { type Election, generatePools, holdElection, mainnetPools } from './inputs.js'
+
+const size = 700
+const verifies = 10
+const assumptions = {
+  adversary: fraction(1n, 4n),
+  offline: fraction(0n),
+  failureProbability: fraction(1n, 10n ** 6n),
+}
+
+const blstVerify: Trial = () => {
+  const key = SecretKey.fromKeygen(randomBytes(32))
+  const [message, publicKey] = [randomBytes(32), key.toPublicKey()]
+  const signature = key.sign(message)
+  return () => {
+    for (let run = 0; run < verifies; run++)
+      assert(verify(message, publicKey, signature), 'the signature holds')
+  }
+}
+
+/** The cost of one of a trial's `count` operations, in units of one blst verify. */
+async function inVerifies(name: string, trial: Trial, target?: number, count = 1, rounds = 9): Promise<Row> {
+  const { ours, blst } = await interleave({ ours: trial, blst: blstVerify }, rounds)
+  const costs = { ours: ours / count, baseline: blst / verifies, against: 'one @chainsafe/blst verify' }
+  return costRatio({ name: `Sortition: ${name}`, ...costs }, target)
+}
+
+async function width(name: string, wide: Trial, narrow: Trial, rounds = 3): Promise<Row> {
+  const { ours, baseline } = await interleave({ ours: wide, baseline: narrow }, rounds)
+  return costRatio({ name: `Sortition width: ${name}`, ours, baseline, against: 'a tenth of the size' })
+}
+
+/** A node that knows the epoch's keys, as it does from their proofs, but no threshold, vote or signature. */
+async function newNode(
+  { options, votes }: Election,
+  crypto: Crypto,
+): Promise<{ bls: Bls; committee: Committee }> {
+  const [bls, committee] = [await loadBls(crypto), new Committee(options)]
+  for (const { voter } of votes) assert(bls.isKey(present(committee.keyOf(voter))), 'the key is a point')
+  return { bls, committee }
+}
+
+function collect({ motion, votes }: Election, bls: Bls, committee: Committee): void {
+  const collector = new Collector(bls, committee, motion)
+  for (const vote of votes) collector.add(vote)
+  present(collector.certificate({ everyVoter: true }))
+}
+
+function certificateTrial(election: Election, crypto: Crypto, { votesSeen = false } = {}): Trial {
+  return async () => {
+    const { bls, committee } = await newNode(election, crypto)
+    if (votesSeen) collect(election, bls, committee)
+    const bytes = election.certificate.slice()
+    return () => unwrap(verifyCertificate(bls, committee, unwrap(decodeCertificate(bytes))))
+  }
+}
+
+function collectionTrial(election: Election, crypto: Crypto): Trial {
+  return async () => {
+    const { bls, committee } = await newNode(election, crypto)
+    return () => collect(election, bls, committee)
+  }
+}
+
+async function* seatRows(pools: readonly Pool[], label: string): AsyncIterable<Row> {
+  yield await inVerifies(`split of ${label}`, () => () => splitCommittee(pools, size), 4, 1, 20)
+  const split = splitCommittee(pools, size)
+  const candidacies = split.pools.slice(split.persistentSeats).map(({ stake }) => ({ ...split, stake }))
+  const drawSigma = (): bigint => BigInt(toId(randomBytes(32)))
+  const counters = candidacies.map(seatCounter)
+  const cached: Trial = () => {
+    const sigmas = counters.map(drawSigma)
+    return () => counters.map((count, at) => count(present(sigmas[at])))
+  }
+  yield await inVerifies('seats from a sigma, thresholds cached', cached, 1 / 500, counters.length, 20)
+  const uncached: Trial = () => {
+    const draws = candidacies.map((candidacy) => ({ ...candidacy, sigma: drawSigma() }))
+    return () => draws.map(countSeats)
+  }
+  yield await inVerifies('seats from a sigma, nothing cached', uncached, undefined, counters.length)
+}
+
+async function* certificateRows(pools: readonly Pool[], label: string): AsyncIterable<Row> {
+  const signing = await loadBls('fast')
+  const election = holdElection(signing, pools, size)
+  const what = `${election.votes.length} voters of ${label}`
+  const bytes = election.certificate.length
+  yield await inVerifies(
+    `certificate with all ${what} (${bytes} bytes), seen cold`,
+    certificateTrial(election, 'fast'),
+    28,
+  )
+  yield await inVerifies(
+    'certificate whose votes we verified',
+    certificateTrial(election, 'fast', { votesSeen: true }),
+    2,
+    1,
+    20,
+  )
+  yield await inVerifies(
+    'a vote, collected in a batch',
+    collectionTrial(election, 'fast'),
+    undefined,
+    election.votes.length,
+    3,
+  )
+  const small = holdElection(signing, generatePools(280), size / 10)
+  for (const crypto of ['fast', 'portable'] as const) {
+    const rounds = crypto === 'fast' ? 3 : 1
+    yield await width(
+      `cold certificate at size 700, ${crypto}`,
+      certificateTrial(election, crypto),
+      certificateTrial(small, crypto),
+      rounds,
+    )
+    yield await width(
+      `collecting votes at size 700, ${crypto}`,
+      collectionTrial(election, crypto),
+      collectionTrial(small, crypto),
+      rounds,
+    )
+  }
+}
+
+async function* plannerRows(): AsyncIterable<Row> {
+  const [usual, wide] = [generatePools(2800), generatePools(28_000)]
+  const sizes = [500, 600, 700, 800, 900, 1000, 1100, 1200]
+  const wideSizes = sizes.map((each) => 10 * each)
+  yield await width(
+    'split of 28,000 pools',
+    () => () => splitCommittee(wide, 10 * size),
+    () => () => splitCommittee(usual, size),
+  )
+  yield await width(
+    'plan of 8 sizes for 28,000 pools',
+    () => () => planCommittees(wide, wideSizes, assumptions),
+    () => () => planCommittees(usual, sizes, assumptions),
+  )
+  const folder = mkdtempSync(join(tmpdir(), 'quorate-bench-'))
+  const node =
+    (...args: string[]): Trial =>
+    () =>
+    () =>
+      assert(spawnSync(process.execPath, args).status === 0, 'the command succeeds')
+  const command = (pools: readonly Pool[], ...args: string[]): Trial => {
+    const file = join(folder, `${pools.length}.csv`)
+    writeFileSync(
+      file,
+      ['pool_id,stake', ...pools.map(({ poolId, stake }) => `${poolId},${stake}`)].join('\n'),
+    )
+    return node(
+      fileURLToPath(new URL('../../../apps/harness/bin/quorate.js', import.meta.url)),
+      'sortition',
+      ...args,
+      '--stake',
+      file,
+    )
+  }
+  try {
+    const plan = command(usual, 'plan')
+    const { bare, ...times } = await interleave({
+      plan,
+      odds: command(usual, 'odds', '--pool', present(usual[0]).poolId),
+      bare: node('-e', '0'),
+    })
+    for (const [name, ours] of Object.entries(times)) {
+      yield costRatio(
+        { name: `quorate sortition ${name}, 2,800 pools`, ours, baseline: bare, against: 'node -e 0' },
+        6,
+      )
+    }
+    yield await width(
+      'quorate sortition plan, 28,000 pools',
+      command(wide, 'plan', '--size', wideSizes.join()),
+      plan,
+    )
+  } finally {
+    rmSync(folder, { recursive: true })
+  }
+}
+
+export const rows: Suite = async function* () {
+  const { pools, label } = await mainnetPools()
+  yield* seatRows(pools, label)
+  yield* certificateRows(pools, label)
+  yield* plannerRows()
+}
