@@ -212,6 +212,11 @@ export class Node<T extends Types = Types> {
     return chain.mempool.get(id) ? 'waiting' : chain.ledger.find(id, chain.lineage(chain.tip))
   }
 
+  /** The ids of the transactions that the head's chain applies at a height, however old. */
+  transactionsAt(height: bigint): Id[] {
+    return this.#context.store.receipts(height).map(({ id }) => id)
+  }
+
   status(): NodeStatus {
     const { tip, tree, mempool, ledger } = this.#context.chain
     return {
