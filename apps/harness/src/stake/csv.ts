@@ -19,7 +19,7 @@ function findHeader(path: string, lines: readonly string[]): { index: number; de
   if (header) return header
   throw new QuorateError(
     'missing-header',
-    `${path} has no header; expected a line such as "pool_id,stake" above the pools`,
+    `${path} is neither JSON, which starts with { or [, nor a CSV with a header such as "pool_id,stake"`,
   )
 }
 

@@ -6,7 +6,7 @@ import { at, type Table } from './table.js'
 
 /** The stake of one epoch. */
 export interface Distribution {
-  /** In the file's order, those with zero stake included. Some pool has stake. */
+  /** In order of pool id, whatever the file's, those with zero stake included. Some pool has stake. */
   readonly pools: readonly KeyedPool[]
   /** The epoch, if the file states it. */
   readonly epoch?: number
@@ -48,7 +48,7 @@ function readRows(table: Table, layout: Layout): Distribution {
       () => readRow(cells, row),
     )
   }
-  return { pools, epoch }
+  return { pools: pools.sort((left, right) => (left.poolId < right.poolId ? -1 : 1)), epoch }
 }
 
 /** Turns a table into pools, or throws with the place of the first fault. */

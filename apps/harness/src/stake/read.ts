@@ -8,6 +8,7 @@ const maxFileBytes = 64 * 2 ** 20
 /** Reads a stake file of any format that docs/stake-files.md lists. A refusal names the file and the row. */
 export async function readStake({ stake: path, column, poolState }: StakeOptions): Promise<Distribution> {
   const text = readText(path, maxFileBytes)
+  if (text.trim() === '') throw new QuorateError('no-stake', `${path} is empty`)
   const table = /^\s*[[{]/.test(text)
     ? (await import('./json.js')).readJsonTable(path, text)
     : (await import('./csv.js')).readCsvTable(path, text)
