@@ -10,13 +10,11 @@ export {
 } from './fraction.js'
 export { bitLength, divideUp, integerRoot } from './integer.js'
 export {
-  addIntervals,
   floorReal,
   type Interval,
   intervalOf,
   type Real,
   refine,
-  roundInterval,
   scaleInterval,
 } from './interval.js'
 export { formatDecimal, formatFraction, formatPercent, parseFraction, type Rounding } from './notation.js'
