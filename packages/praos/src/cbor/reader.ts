@@ -10,6 +10,8 @@ export type CborKind = MajorType | 'null'
 
 const initial = { false: 0xf4, true: 0xf5, null: 0xf6, break: 0xff } as const
 const indefinite = Number.POSITIVE_INFINITY
+/** An indefinite map that is being skipped, which may end only between its pairs. */
+const indefinitePairs = Number.NEGATIVE_INFINITY
 const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true })
 
 class Mismatch extends Error {}
@@ -35,7 +37,7 @@ export class CborReader {
 
   /** Whether the innermost open array has another item. */
   hasMore(): boolean {
-    return this.#remaining === indefinite ? this.#nextByte() !== initial.break : this.#remaining > 0
+    return Number.isFinite(this.#remaining) ? this.#remaining > 0 : this.#nextByte() !== initial.break
   }
 
   /** The kind of the next item, which stays unread. */
@@ -101,7 +103,7 @@ export class CborReader {
   }
 
   /** A map. Each call of `readEntry` takes a key and its value. */
-  map(readEntry: () => void): void {
+  entries(readEntry: () => void): void {
     this.#within(2 * Number(this.#item('map', 'a map')), () => {
       while (this.hasMore()) readEntry()
     })
@@ -119,6 +121,14 @@ export class CborReader {
     })
   }
 
+  /** One or more items end to end, up to the end of the input (RFC 8742). */
+  sequence<V>(readItem: () => V): V[] {
+    const items: V[] = []
+    do items.push(this.#within(1, readItem))
+    while (this.#offset < this.#input.length)
+    return items
+  }
+
   /** What `read` takes, with its bytes as they were received. */
   spanned<V>(read: () => V): { readonly value: V; readonly bytes: Uint8Array } {
     const start = this.#offset
@@ -129,18 +139,22 @@ export class CborReader {
   /** Passes over one item of any kind. It does not recurse, since Plutus data nests without limit. */
   skip(): void {
     const outer: number[] = []
+    const open = (items: number): void => {
+      outer.push(this.#remaining)
+      this.#remaining = items
+    }
     do {
+      if (this.#remaining === indefinitePairs) open(2)
       const type = majorTypes[this.#nextByte() >> 5] as MajorType
       if (type === 'bytes' || type === 'text') this.#string(type)
       else {
         const argument = Number(this.#item(type, 'an item'))
-        if (type === 'array' || type === 'map' || type === 'tag') {
-          outer.push(this.#remaining)
-          this.#remaining = type === 'tag' ? 1 : type === 'map' ? 2 * argument : argument
-        }
+        if (type === 'array') open(argument)
+        else if (type === 'map') open(argument === indefinite ? indefinitePairs : 2 * argument)
+        else if (type === 'tag') open(1)
       }
       while (outer.length > 0 && !this.hasMore()) {
-        if (this.#remaining === indefinite) this.#offset++
+        if (!Number.isFinite(this.#remaining)) this.#offset++
         this.#remaining = outer.pop() as number
       }
     } while (outer.length > 0)
@@ -193,6 +207,7 @@ export class CborReader {
     const bytes = this.#take(1 << (info - 24))
     const argument =
       info === 27 ? viewOf(bytes).getBigUint64(0) : bytes.reduce((sum, next) => sum * 256 + next)
+    if (type === 'simple' && info === 24 && argument < 32) this.fail(expected)
     const least = info === 24 ? 24 : 2 ** (4 * bytes.length)
     if (argument < least && !this.#lenient) this.fail('the shortest form of a number')
     return argument <= Number.MAX_SAFE_INTEGER ? Number(argument) : argument
