@@ -122,30 +122,42 @@ export function decodeCardanoBlock(bytes: Uint8Array): Verdict<CardanoBlock> {
   return accept({ headerHash: cardanoHash(header.bytes), ...fields, transactionCount, certificate })
 }
 
+/** The parent of a certifying block. With its hash alone, the announcement and the gap go unchecked. */
+export type Announcing =
+  | {
+      readonly block: CardanoBlock
+      /** See `certificateGapSlots`. */
+      readonly gapSlots: number
+    }
+  | { readonly headerHash: Uint8Array }
+
 /**
- * Checks that `certifying` certifies the endorser block that its parent announced, at least `gapSlots` later
- * (see `certificateGapSlots`). `committee` is that of the announcing block's epoch.
+ * Checks that a block certifies the endorser block that its parent announced, and comes late enough to.
+ * `committee` is that of the announcing block's epoch, even if the certifying block lies in the next.
  */
 export function verifyCertifyingBlock(
   bls: Bls,
   committee: Committee,
-  blocks: { readonly announcing: CardanoBlock; readonly certifying: CardanoBlock; readonly gapSlots: number },
+  { blockNumber, previousHash, certificate, slot }: CardanoBlock,
+  announcing: Announcing,
 ): LeiosVerdict<Support> {
-  const { announcing, certifying, gapSlots } = blocks
-  const earliestSlot = announcing.slot + BigInt(checkWhole('gapSlots', gapSlots, 0))
-  const { blockNumber, previousHash, certificate, slot } = certifying
+  const { headerHash } = 'block' in announcing ? announcing.block : announcing
   if (certificate === null) return invalid('no-certificate', `block ${blockNumber} has no certificate`)
-  if (previousHash === null || !equalBytes(previousHash, announcing.headerHash)) {
-    return invalid('not-parent', `block ${announcing.blockNumber} is not the parent of block ${blockNumber}`)
+  if (previousHash === null || !equalBytes(previousHash, headerHash)) {
+    return invalid('not-parent', `the announcing block is not the parent of block ${blockNumber}`)
   }
-  if (announcing.announcement === null) {
-    return invalid('nothing-announced', `block ${announcing.blockNumber} announces no endorser block`)
+  if ('block' in announcing) {
+    const { block, gapSlots } = announcing
+    if (block.announcement === null) {
+      return invalid('nothing-announced', `block ${block.blockNumber} announces no endorser block`)
+    }
+    const earliestSlot = block.slot + BigInt(checkWhole('gapSlots', gapSlots, 0))
+    if (slot < earliestSlot) {
+      return invalid(
+        'certificate-too-early',
+        `block ${blockNumber} is in slot ${slot}, before slot ${earliestSlot}`,
+      )
+    }
   }
-  if (slot < earliestSlot) {
-    return invalid(
-      'certificate-too-early',
-      `block ${blockNumber} is in slot ${slot}, before slot ${earliestSlot}`,
-    )
-  }
-  return verifyCertificate(bls, committee, announcing.headerHash, certificate)
+  return verifyCertificate(bls, committee, headerHash, certificate)
 }

@@ -1,6 +1,7 @@
-import type { Check } from '@quorate/engine-api/basics'
+import { accept, type Check, invalid } from '@quorate/engine-api/basics'
 import { type Bls, possessionCheck, type Signer } from '@quorate/praos/bls'
 import { type Profile, rulesOf } from './profile.js'
+import type { LeiosVerdict } from './refusal.js'
 
 /** The `bls_key` of a pool's registration. */
 export interface BlsKey {
@@ -31,4 +32,18 @@ export function judgeProofs(bls: Bls, keys: readonly BlsKey[], profile?: Profile
   const validElsewhere = bls.verify(rejected.map((key) => registrationCheck(key, rulesOf(profile).other)))
   let next = 0
   return valid.map((holds) => (holds ? 'valid' : validElsewhere[next++] ? 'other-profile' : 'bad-proof'))
+}
+
+/** Checks one key as registration does, and says why it fails: `bad-key`, `bad-proof` or `other-profile`. */
+export function verifyKey(bls: Bls, key: BlsKey, profile?: Profile): LeiosVerdict<BlsKey> {
+  if (!bls.isKey(key.publicKey))
+    return invalid('bad-key', 'the key is the identity, or no point of the group')
+  const [status] = judgeProofs(bls, [key], profile)
+  if (status === 'valid') return accept(key)
+  if (status === 'bad-proof') return invalid(status, 'the proof of possession is not that of this key')
+  const { other } = rulesOf(profile)
+  return {
+    ...invalid('other-profile', `the proof of possession holds only under profile ${other}`),
+    otherProfile: other,
+  }
 }

@@ -89,7 +89,7 @@ export function decodeParameterUpdate(bytes: Uint8Array): Verdict<ParameterUpdat
   const read = (cbor: CborReader): ParameterUpdate => {
     const update: { -readonly [Name in keyof ParameterUpdate]: ParameterUpdate[Name] } = {}
     const seen = new Set<number>()
-    cbor.map(() => {
+    cbor.entries(() => {
       const key = cbor.uint()
       if (seen.has(key)) cbor.fail(`key ${key} only once`)
       seen.add(key)

@@ -3,7 +3,13 @@ export { type Bls, deriveSecretKey, loadBls, type Signer } from '@quorate/praos/
 export { type Fraction, fraction } from '@quorate/praos/exact'
 export { type KeyedPool, type PoolId, parsePoolId, type RegisteredKey } from '@quorate/praos/stake'
 export { type Assessment, assessCommittee } from './assessment.js'
-export { type CardanoBlock, cardanoHash, decodeCardanoBlock, verifyCertifyingBlock } from './block.js'
+export {
+  type Announcing,
+  type CardanoBlock,
+  cardanoHash,
+  decodeCardanoBlock,
+  verifyCertifyingBlock,
+} from './block.js'
 export {
   type Certificate,
   decodeCertificate,
@@ -26,7 +32,7 @@ export {
 } from './committee.js'
 export { activationEpochs, type Finding } from './findings.js'
 export { decodeKeyFile, encodeKeyFile, type KeyFile, type KeyFileKind } from './key-file.js'
-export { type BlsKey, judgeProofs, type ProofStatus, proveKey } from './keys.js'
+export { type BlsKey, judgeProofs, type ProofStatus, proveKey, verifyKey } from './keys.js'
 export {
   certificateGapSlots,
   decodeParameterUpdate,
@@ -48,6 +54,7 @@ export { findStanding, type Standing } from './standing.js'
 export {
   type DecodeOptions,
   decodeVote,
+  decodeVotes,
   encodeVote,
   screenVote,
   signVote,

@@ -61,6 +61,11 @@ export function decodeVote(bytes: Uint8Array, { strict = false }: DecodeOptions 
   return decodeCbor(bytes, 'malformed-vote', readVote, { lenient: !strict })
 }
 
+/** Reads one or more votes laid end to end, or refuses them as `malformed-vote`. */
+export function decodeVotes(bytes: Uint8Array): Verdict<Vote[]> {
+  return decodeCbor(bytes, 'malformed-vote', (cbor) => cbor.sequence(() => readVote(cbor)), { lenient: true })
+}
+
 /** Every rule for a vote but its signature, which is left in `unverified` for a batch. */
 export function screenVote(committee: Committee, vote: Vote): LeiosVerdict<WeighedVote> {
   const { announcingRbHash, signature } = vote

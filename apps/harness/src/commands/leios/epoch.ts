@@ -1,0 +1,69 @@
+import { QuorateError } from '@quorate/engine-api/basics'
+import {
+  type Bls,
+  type Committee,
+  type KeyedPool,
+  type KeyRules,
+  loadBls,
+  maxKeyAgeEpochs,
+  selectCommittee,
+} from '@quorate/leios-committee/rules'
+import { printRemark } from '../../cli/output.js'
+import { readStake } from '../../stake/read.js'
+import { readJsonFields } from './input.js'
+import type { CommitteeOptions, SeatingOptions } from './options.js'
+
+/** One epoch's pools, and the rules that seat them. */
+export interface Epoch {
+  readonly pools: readonly KeyedPool[]
+  readonly rules: KeyRules & { readonly size: number }
+}
+
+function deriveMaxKeyAge(path: string): number {
+  const genesis = readJsonFields(path)
+  const field = (name: string): number => {
+    const value = genesis[name]
+    if (typeof value === 'number' && Number.isSafeInteger(value) && value > 0) return value
+    throw new QuorateError(
+      'bad-genesis',
+      `${path} is not a Shelley genesis: "${name}" is not a positive whole number`,
+    )
+  }
+  return maxKeyAgeEpochs({
+    slotsPerKesPeriod: field('slotsPerKESPeriod'),
+    maxKesEvolutions: field('maxKESEvolutions'),
+    epochLength: field('epochLength'),
+  })
+}
+
+export async function readEpoch(options: SeatingOptions): Promise<Epoch> {
+  const { size, profile, genesis, maxKeyAge } = options
+  const { pools, epoch } = await readStake(options)
+  const maxKeyAgeEpochs = genesis === undefined ? maxKeyAge : deriveMaxKeyAge(genesis)
+  return { pools, rules: { size, profile, epoch: options.epoch ?? epoch, maxKeyAgeEpochs } }
+}
+
+/** Loads the cryptography only if there is a key to check. */
+export async function loadBlsFor(
+  pools: readonly KeyedPool[],
+  { crypto }: SeatingOptions,
+): Promise<Bls | undefined> {
+  return pools.some(({ key }) => key) ? loadBls(crypto) : undefined
+}
+
+/** Says on standard error what a verdict could not take into account. */
+export function remarkOnGaps({ pools, rules }: Epoch, { stake }: SeatingOptions): void {
+  if (!pools.some(({ key }) => key)) {
+    printRemark(`note: ${stake} has no keys; add the columns bls_key and bls_proof, or give --pool-state`)
+  } else if (rules.epoch === undefined && pools.some(({ key }) => key?.registeredEpoch !== undefined)) {
+    printRemark('note: without --epoch, no key is taken to have expired')
+  }
+}
+
+/** The committee that votes and certificates are judged by. */
+export async function loadCommittee(options: CommitteeOptions): Promise<{ bls: Bls; committee: Committee }> {
+  const epoch = await readEpoch(options)
+  const bls = await loadBls(options.crypto)
+  remarkOnGaps(epoch, options)
+  return { bls, committee: selectCommittee(bls, epoch.pools, { ...epoch.rules, quorum: options.quorum }) }
+}
