@@ -96,6 +96,7 @@ const optionsSchema = settingsObject({
   observe: unchecked,
 })
 
+export const defaultSeed = 1
 /** The first of January 2030. */
 const genesisMs = 1_893_456_000_000
 const equalStake = 1_000_000n
@@ -151,7 +152,7 @@ export async function prepare<T extends Types>(
   )
   if (stray !== undefined)
     throw new QuorateError('unknown-node', `there is no node ${stray}; nodes are 0 to ${count - 1}`)
-  const seed = encodeUint64(parsed.seed ?? 1)
+  const seed = encodeUint64(parsed.seed ?? defaultSeed)
   const stakes = (parsed.stakes ?? Array.from({ length: count }, () => equalStake)).slice(
     0,
     factory.traits.maxValidators,

@@ -10,7 +10,7 @@ import type { Violation } from './checkers/findings.js'
 import { startCheckers } from './checkers/index.js'
 import { type Duration, parseDuration } from './duration.js'
 import { FaultLog } from './faults/log.js'
-import { prepare, type SimulationOptions } from './options.js'
+import { defaultSeed, prepare, type SimulationOptions } from './options.js'
 import { Blocks } from './records/blocks.js'
 import { type Election, Notices, type Report } from './records/notices.js'
 import { Transactions } from './records/transactions.js'
@@ -31,17 +31,22 @@ export class Simulation<T extends Types = Types> {
   readonly config: unknown
   /** By node. One that only follows has none. */
   readonly keys: readonly (T['keys'] | undefined)[]
+  readonly seed: number
   readonly #records: Records<T>
   readonly #log: FaultLog
   readonly #director: Director<T>
   readonly #findings: () => Violation[]
 
   /** Use `simulate`. */
-  constructor(blueprint: Blueprint<T>, { late, loadBody, observe }: SimulationOptions<T>) {
+  constructor(
+    blueprint: Blueprint<T>,
+    { seed = defaultSeed, late, loadBody, observe }: SimulationOptions<T>,
+  ) {
     const world = new World(blueprint)
     const blocks = new Blocks(world)
     const transactions = new Transactions(world, blocks)
     this.engine = blueprint.software.engine
+    this.seed = seed
     this.config = blueprint.config
     this.keys = blueprint.nodes.map(({ keys }) => keys)
     this.#records = { world, blocks, transactions, notices: new Notices(world) }

@@ -88,6 +88,8 @@ export interface Staged<T extends Types> {
   readonly net: Simulation<T>
   /** How long to `run` it, at once or in slices. */
   readonly durationMs: number
+  /** Those of the scenario, with those that it adds for this engine. */
+  readonly steps: readonly ScenarioStep[]
 }
 
 /** Sets a scenario up on an engine. Those `options` that are not `undefined` replace the scenario's own. */
@@ -114,7 +116,7 @@ export async function stageScenario<T extends Types>(
     ...((own && scenario.engines?.[factory.name]?.steps) ?? []),
   ]
   for (const step of written) net.apply({ ...step, at: step.at ?? 0 })
-  return { net, durationMs: script.duration }
+  return { net, durationMs: script.duration, steps: written }
 }
 
 /** Plays a scenario to its end on an engine. Ask the result for its `violations()` or `result()`. */
