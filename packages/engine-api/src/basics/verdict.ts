@@ -29,6 +29,11 @@ export interface Accepted<V> {
    * Two different messages with one turn are an equivocation.
    */
   readonly turn?: string
+  /**
+   * For a note with no one signer and many valid forms, such as a certificate: what they all say. A node
+   * caps them as it does a turn, but two are no offence.
+   */
+  readonly topic?: string
 }
 
 /** The answer to anything that a peer or a file could have made up. */

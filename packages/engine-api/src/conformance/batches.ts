@@ -1,17 +1,16 @@
-import { type Check, equalBytes, present } from '../basics/index.js'
+import { type Check, equalBytes, present, type Verdict } from '../basics/index.js'
 import type { Types } from '../chain/model.js'
 import { demand, draw, type Specimen } from './specimen.js'
 
 const genuineChecks = 24
 
 function gather<T extends Types>({ engine, samples, entries, chain, nowMs }: Specimen<T>): Check[] {
+  const openChecks = (verdict: Verdict<unknown>): readonly Check[] => (verdict.ok ? verdict.unverified : [])
   return samples.flatMap(({ wire }) => {
-    const parent = wire.kind === 'block' ? entries.get(wire.header.parent) : undefined
-    const verdict =
-      wire.kind === 'note'
-        ? engine.screen(wire.note, chain, nowMs)
-        : wire.kind === 'block' && parent && engine.apply(parent, wire.block)
-    return verdict && verdict.ok ? verdict.unverified : []
+    if (wire.kind === 'note') return openChecks(engine.screen(wire.note, chain, nowMs))
+    if (wire.kind === 'blob') return []
+    const parent = entries.get(wire.header.parent)
+    return parent ? openChecks(engine.apply(parent, wire.block)) : []
   })
 }
 

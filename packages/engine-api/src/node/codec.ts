@@ -8,12 +8,12 @@ import { decodeFrame, encodeFrame, type Frame } from './messages.js'
 
 /** An engine's message with its bytes. */
 export interface Item<T extends Types, K extends Wire<T>['kind'] = Wire<T>['kind']> {
-  /** The digest of `bytes`. Unlike a block's id, it tells two encodings of one block apart. */
-  readonly key: Id
   readonly bytes: Uint8Array
   readonly wire: Extract<Wire<T>, { kind: K }>
   /** The message that carries it between nodes, once there was need of one. */
   frame?: Uint8Array
+  /** The digest of `bytes`, once there was need of it. */
+  key?: Id
 }
 
 /** A decoded message between nodes. */
@@ -39,6 +39,12 @@ export function isKind<T extends Types, K extends Wire<T>['kind']>(
   return item.wire.kind === kind
 }
 
+/** Names an item by its bytes. Unlike a block's id, it tells two encodings of one block apart. */
+export function keyOf(item: { readonly bytes: Uint8Array; key?: Id }): Id {
+  item.key ??= digestId(item.bytes)
+  return item.key
+}
+
 /** The message that carries an item between nodes. */
 export function frameOf(item: { readonly bytes: Uint8Array; frame?: Uint8Array }): Uint8Array {
   item.frame ??= encodeFrame({ kind: 'engine', bytes: item.bytes })
@@ -53,7 +59,7 @@ export function createCodec<T extends Types>(engine: ConsensusEngine<T>): Codec<
     if (decoded.unverified.length > 0 && engine.verify(decoded.unverified).includes(false)) {
       return invalid('bad-signature', 'a signature of the message does not verify')
     }
-    return accept({ key: digestId(bytes), bytes, wire: decoded.value, frame } as Item<T>)
+    return accept({ bytes, wire: decoded.value, frame } as Item<T>)
   }
 
   function open(bytes: Uint8Array): Verdict<Message<T>> {

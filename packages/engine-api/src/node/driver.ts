@@ -2,7 +2,7 @@ import { type Id, Recent } from '../basics/index.js'
 import type { Types } from '../chain/model.js'
 import type { Effect, Input, Replica } from '../replica.js'
 import type { Blobs } from './blobs.js'
-import { frameOf, type Item, isKind } from './codec.js'
+import { frameOf, type Item, isKind, keyOf } from './codec.js'
 import { type Context, sendToNeighbours } from './context.js'
 import type { Peer } from './host.js'
 import type { Intake } from './intake.js'
@@ -54,7 +54,7 @@ export class Driver<T extends Types> {
       }
       const item = this.#read(bytes)
       if (!item) continue
-      this.#sent.set(item.key, true)
+      this.#sent.set(keyOf(item), true)
       sendToNeighbours(this.#context, frameOf(item))
       intake.receive(item, { route: 'quiet' })
     }
@@ -114,9 +114,9 @@ export class Driver<T extends Types> {
     }
     if (toPeers) {
       const repeat =
-        this.#sent.get(item.key) ||
-        (isKind(item, 'block') ? chain.get(item.wire.header.id) : intake.notes.hasSeen(item.key))
-      this.#sent.set(item.key, true)
+        this.#sent.get(keyOf(item)) ||
+        (isKind(item, 'block') ? chain.get(item.wire.header.id) : intake.notes.hasSeen(keyOf(item)))
+      this.#sent.set(keyOf(item), true)
       if (repeat) sendToNeighbours(this.#context, frameOf(item))
       else host.broadcast(frameOf(item))
     }

@@ -1,7 +1,7 @@
 import { type Accepted, type Id, Recent, type Refusal, stale, type Verdict } from '../basics/index.js'
 import { failedChecks } from '../chain/checks.js'
 import type { Types } from '../chain/model.js'
-import type { Item } from './codec.js'
+import { type Item, keyOf } from './codec.js'
 import type { Context } from './context.js'
 import type { Peer, Relay } from './host.js'
 import { never, patienceMs } from './limits.js'
@@ -90,14 +90,14 @@ export class Notes<T extends Types> {
       this.#seen.age()
       this.turns.age()
     }
-    const verdict: Verdict<T['note']> = this.hasSeen(item.key)
+    const verdict: Verdict<T['note']> = this.hasSeen(keyOf(item))
       ? alreadyKnown
       : engine.screen(item.wire.note, chain, nowMs)
     if (!verdict.ok) {
       this.#conclude(item, arrival, verdict)
       return
     }
-    this.#seen.set(item.key, true)
+    this.#seen.set(keyOf(item), true)
     const waiting = this.#batch.push({ item, arrival, verdict })
     if (waiting === 1) this.dueMs = nowMs + limits.batchMs
     if (waiting >= limits.batchNotes) this.verify()
@@ -114,10 +114,11 @@ export class Notes<T extends Types> {
       batch.map(({ verdict }) => verdict),
     )
     for (const [index, { item, arrival, verdict }] of batch.entries()) {
-      const refusal = failures[index] ?? (this.turns.exceeds(verdict.turn, arrival) ? turnUsed : undefined)
+      const turn = verdict.turn ?? verdict.topic
+      const refusal = failures[index] ?? (this.turns.exceeds(turn, arrival) ? turnUsed : undefined)
       this.#conclude(item, arrival, refusal)
       if (refusal) continue
-      this.turns.count(verdict.turn)
+      this.turns.count(turn)
       emit({ kind: 'note', bytes: item.bytes, turn: verdict.turn, from: arrival.from })
       tell({ kind: 'note', note: verdict.value })
     }

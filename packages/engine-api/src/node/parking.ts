@@ -1,6 +1,6 @@
 import type { Id } from '../basics/index.js'
 import type { Types } from '../chain/model.js'
-import type { Item } from './codec.js'
+import { type Item, keyOf } from './codec.js'
 import type { Peer } from './host.js'
 import { type Limits, never, patienceMs } from './limits.js'
 
@@ -31,8 +31,8 @@ export class Parking<T extends Types> {
   }
 
   add(parked: Parked<T>): void {
-    if (this.#parked.has(parked.item.key)) return
-    this.#parked.set(parked.item.key, parked)
+    if (this.#parked.has(keyOf(parked.item))) return
+    this.#parked.set(keyOf(parked.item), parked)
     this.#byPeer.set(parked.from, (this.#byPeer.get(parked.from) ?? new Set()).add(parked))
     this.#bytes += parked.item.bytes.length
     this.dueMs = Math.min(this.dueMs, parked.retryAtMs, parked.sinceMs + patienceMs)
@@ -60,7 +60,7 @@ export class Parking<T extends Types> {
   }
 
   #remove(parked: Parked<T>): void {
-    this.#parked.delete(parked.item.key)
+    this.#parked.delete(keyOf(parked.item))
     this.#bytes -= parked.item.bytes.length
     const held = this.#byPeer.get(parked.from)
     held?.delete(parked)

@@ -39,6 +39,13 @@ test('two verified messages pass per turn, and forgeries use none of it up', () 
   ])
 })
 
+test('two forms of a certificate pass per topic', () => {
+  const net = rig()
+  const verdicts = net.gossip(...[1, 2, 3].map((n) => note({ topic: 'round 1', n })))
+  net.pass(2)
+  expect(verdicts).toEqual(['accept', 'accept', 'ignore'])
+})
+
 test('an early note waits for its block, then goes straight to the other neighbours', () => {
   const net = rig()
   const named = block(genesis)

@@ -68,7 +68,7 @@ export function scriptedEngine(inputs = [], batches = []) {
       if (fields.block && !chain.get(fields.block)) return early('unknown-block', '', fields.block)
       return nowMs < fields.notBeforeMs
         ? early('too-soon', '')
-        : accept(fields, checksOf(fields), fields.turn)
+        : { ...accept(fields, checksOf(fields), fields.turn), topic: fields.topic }
     },
     verify(checks) {
       batches.push(checks.length)
