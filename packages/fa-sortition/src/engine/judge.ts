@@ -19,7 +19,12 @@ function judgeVote(committee: Committee, note: VoteNote): Verdict<VoteNote> {
 function judgeCertificate(committee: Committee, note: CertificateNote): Verdict<CertificateNote> {
   const weighed = screenCertificate(committee, note.certificate)
   if (!weighed.ok) return weighed
-  return accept({ ...note, judged: { weight: weighed.value.weight, committee } }, weighed.unverified)
+  const judged = { weight: weighed.value.weight, committee }
+  // Any quorum of a round's votes makes a valid certificate, so a node must not relay every one.
+  return {
+    ...accept({ ...note, judged }, weighed.unverified),
+    topic: `certificate/${note.round}/${note.block}`,
+  }
 }
 
 /** Decides which votes and certificates are valid, on the wire and in blocks. */

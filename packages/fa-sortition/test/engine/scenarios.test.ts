@@ -151,6 +151,24 @@ it('two certificates in one round are reported once by every node, with both as 
   expect(subjects).toMatchObject([seen, { round: seen.round, block: net.engine.genesis.header.id }])
 })
 
+it('a node takes two forms of one certificate from the network, and no more', async () => {
+  const taken = []
+  const net = await network({
+    nodes: 4,
+    observe: ({ node, event }) => node === 0 && event.kind === 'note' && taken.push(event.bytes),
+  })
+  const { certificate } = notary(await faSortition.create(net.config, { crypto: 'modelled' }), net.keys)
+  for (const pools of [
+    [0, 1, 2],
+    [0, 1, 3],
+    [0, 2, 3],
+    [1, 2, 3],
+  ])
+    net.inject(3, frameNote(certificate(1, net.engine.genesis, pools)))
+  net.run('5s')
+  expect(taken).toHaveLength(2)
+})
+
 it('an epoch whose stake would make the lottery unsafe seats every pool', async () => {
   const net = await network({ nodes: 5, stakes: [100, 100, 100, 100, 1] })
   expect(net.query(0, 'sortition_committee')).toMatchObject({ persistentSeats: 4, lotterySeats: 1 })
