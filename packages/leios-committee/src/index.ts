@@ -1,1 +1,2 @@
+export { type LeiosParts, leios } from './engine/index.js'
 export * from './rules.js'

@@ -30,6 +30,16 @@ export {
   type Seat,
   selectCommittee,
 } from './committee.js'
+export {
+  advanceEpoch,
+  committeeOf,
+  createKeyRegistry,
+  type KeyRegistry,
+  type Registration,
+  registerPools,
+  updateParameters,
+  updateStake,
+} from './engine/registry.js'
 export { activationEpochs, type Finding } from './findings.js'
 export { decodeKeyFile, encodeKeyFile, type KeyFile, type KeyFileKind } from './key-file.js'
 export { type BlsKey, judgeProofs, type ProofStatus, proveKey, verifyKey } from './keys.js'
