@@ -16,8 +16,7 @@ import {
   unwrap,
   type Verdict,
 } from '@quorate/engine-api/basics'
-import { parseSettings, settingsObject, unknownMethod, wholeNumber } from '@quorate/engine-api/settings'
-import * as v from 'valibot'
+import { unknownMethod } from '@quorate/engine-api/settings'
 import { signatureBytes } from '../bls/index.js'
 import { decodeCbor } from '../cbor/index.js'
 import { applyBlock, winsTie } from '../ledger/apply.js'
@@ -35,8 +34,6 @@ import { deriveSigner, type PoolKeys } from './member.js'
 import type { Parts, PraosChain, PraosEntry, PraosTypes, Rules } from './protocol.js'
 import { isChange, PraosReplica } from './replica.js'
 import { describeBlock, describeChange, describeEpoch, describePools } from './views.js'
-
-const poolsParams = settingsObject({ epoch: v.optional(wholeNumber(0)) })
 
 /** The base's rules and an overlay's, as one engine. */
 export class PraosEngine<P extends Parts> implements ConsensusEngine<PraosTypes<P>> {
@@ -144,8 +141,7 @@ export class PraosEngine<P extends Parts> implements ConsensusEngine<PraosTypes<
   query(method: string, params: unknown, chain: PraosChain<P>): unknown {
     const queries: Rules<P>['queries'] = {
       praos_epoch: () => describeEpoch(chain.head.state),
-      praos_pools: () =>
-        describePools(chain.head.state, parseSettings(poolsParams, params ?? {}, 'bad-params').epoch),
+      praos_pools: () => describePools(chain.head.state, params),
       ...this.#rules.queries,
     }
     if (!Object.hasOwn(queries, method)) throw unknownMethod(method, Object.keys(queries))

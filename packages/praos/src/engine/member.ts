@@ -4,14 +4,12 @@ import { deriveSeed, equalBytes, QuorateError, Recent, toId } from '@quorate/eng
 import { hexDigits } from '@quorate/engine-api/settings'
 import * as v from 'valibot'
 import { type Bls, deriveSecretKey, type Signer } from '../bls/index.js'
-import { encodeCbor } from '../cbor/index.js'
 import { type Epoch, oncePerEpoch } from '../ledger/epoch.js'
 import { type Network, tags } from '../ledger/network.js'
 import type { Ledger } from '../ledger/state.js'
 import type { PoolId, RegisteredKey } from '../stake/index.js'
 import { type Body, encodeBlock } from '../wire/block.js'
-import { type Amendment, type Change, changeItems, changeMessage, poolIdOf } from '../wire/change.js'
-import { frame } from '../wire/frame.js'
+import { type Amendment, type Change, changeMessage, poolIdOf } from '../wire/change.js'
 
 /** A pool's one secret. Its pool key and every voting key derive from it, so a restart loses none. */
 export interface PoolKeys {
@@ -42,11 +40,6 @@ export function deriveSigner(bls: Bls, keys: PoolKeys, role: 'pool' | { sequence
 /** A signer's public key with its proof of possession. */
 export function proveKey(signer: Signer, possessionTag: string): RegisteredKey {
   return { publicKey: signer.publicKey, proof: signer.sign(possessionTag, signer.publicKey) }
-}
-
-/** A change as a message. */
-export function encodeChange(change: Change): Uint8Array {
-  return frame('change', encodeCbor(changeItems(change)))
 }
 
 interface Draw {

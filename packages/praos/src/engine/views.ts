@@ -1,5 +1,7 @@
 // The base's blocks, changes and state as JSON.
 import { bytesToHex } from '@noble/hashes/utils.js'
+import { parseSettings, settingsObject, wholeNumber } from '@quorate/engine-api/settings'
+import * as v from 'valibot'
 import type { PoolRecord } from '../ledger/epoch.js'
 import type { Ledger } from '../ledger/state.js'
 import { advanceRegistry, rankPools, type StakeSnapshot } from '../stake/index.js'
@@ -44,6 +46,8 @@ function describeStake({ pools }: StakeSnapshot<PoolRecord>): object[] {
 }
 
 /** The pools that serve an epoch from the ledger's on, as far as its chain has decided. */
-export function describePools({ registry }: Ledger, epoch: number = registry.epoch): object {
+export function describePools({ registry }: Ledger, params: unknown): object {
+  const schema = settingsObject({ epoch: v.optional(wholeNumber(registry.epoch), registry.epoch) })
+  const { epoch } = parseSettings(schema, params ?? {}, 'bad-params')
   return { epoch, pools: describeStake(advanceRegistry(registry, epoch).active) }
 }

@@ -2,6 +2,7 @@ import { digestId } from '@quorate/engine-api/basics'
 import { keyBytes, signatureBytes } from '../bls/index.js'
 import { type CborReader, encodeCbor } from '../cbor/index.js'
 import type { PoolId, RegisteredKey } from '../stake/index.js'
+import { frame } from './frame.js'
 
 /** A new voting key or none, or a new stake. */
 export type Amendment =
@@ -44,6 +45,11 @@ export function changeMessage(networkId: Uint8Array, change: UnsignedChange): Ui
 /** `[signature, pool key, sequence, 0, ?(key, proof)]` or `[signature, pool key, sequence, 1, stake]`. */
 export function changeItems(change: Omit<Change, 'kind' | 'poolId'>): ReturnType<typeof toItems> {
   return [change.signature, ...toItems(change)]
+}
+
+/** A change as a message. */
+export function encodeChange(change: Change): Uint8Array {
+  return frame('change', encodeCbor(changeItems(change)))
 }
 
 function readAmendment(cbor: CborReader): Amendment {

@@ -1,6 +1,7 @@
 import { emptyPayload } from '@quorate/engine-api'
 import { unwrap } from '@quorate/engine-api/basics'
 import { describe, expect, test } from 'vitest'
+import { encodeChange } from '../../src/wire/change.js'
 import { modelChain, plainPraos } from '../model-chain.js'
 
 const wake = { kind: 'wake' }
@@ -80,6 +81,15 @@ describe('a command', () => {
     })
   })
 
+  test('that a reorg leaves too far ahead follows an older one into the chain', async () => {
+    const { start, read, extend, genesis, viewFrom, members } = await setUp()
+    const changes = [16, 20].map((sequence) => members[1].signChange(sequence, { field: 'stake', stake: 1n }))
+    const replica = start(1, changes.map(encodeChange))
+    const resentOn = (head) => read(replica.step(wake, viewFrom(head), 0).effects[0]).note.sequence
+    expect(resentOn(genesis)).toBe(16)
+    expect(resentOn(extend(genesis, 1, { changes: changes.slice(0, 1) }))).toBe(20)
+  })
+
   test('that declares the stake of a new pool registers a key too', async () => {
     const { start, order } = await setUp({ stakes: [1n, 0n] })
     const lanes = (index) => order(start(index), 'stake_set', { stake: '3' }).map(({ duty }) => duty.lane)
@@ -90,12 +100,21 @@ describe('a command', () => {
     const { start, order } = await setUp({ selfDeclaredStake: false })
     const replica = start(0)
     expect(() => order(replica, 'pool_register', { stake: '3' })).toThrow(refusal('stake-is-fixed'))
-    expect(order(replica, 'key_drop')[0].duty.position).toEqual([1n])
+    expect(order(replica, 'key_drop')[0].duty.position).toEqual([0n, 1n])
     expect(() => order(replica, 'key_renew')).toThrow(refusal('no-key'))
     expect(() => order(replica, 'stake_set', { stake: '-1' })).toThrow(refusal('bad-params'))
     expect(() => order(replica, 'constructor')).toThrow(refusal('unknown-method'))
     expect(() => order(start(99), 'key_rotate')).toThrow(refusal('no-keys'))
   })
+})
+
+test('praos_pools shows a coming epoch, and refuses a past one', async () => {
+  const { engine, extend, genesis, viewFrom, members } = await setUp()
+  const changes = [members[3].signChange(1, { field: 'stake', stake: 99n })]
+  const topStake = (params) =>
+    engine.query('praos_pools', params, viewFrom(extend(genesis, 100, { changes }))).pools[0].stake
+  expect([undefined, { epoch: 2 }, { epoch: 3 }].map(topStake)).toEqual(['40', '40', '99'])
+  expect(() => topStake({ epoch: 0 })).toThrow(refusal('bad-params'))
 })
 
 test('two blocks by one pool in one slot are reported once, with both as evidence', async () => {
