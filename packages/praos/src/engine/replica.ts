@@ -75,7 +75,8 @@ export class PraosReplica<P extends Parts> implements Replica<PraosTypes<P>> {
       case 'built':
         return this.#producer?.seal(input) ?? noEffects
       case 'command':
-        if (!this.#producer) throw new QuorateError('no-keys', 'this node only follows: it has no pool keys')
+        if (!this.#producer)
+          throw new QuorateError('not-a-pool', 'this node only follows: it has no pool keys')
         return this.#producer.registrar.obey(input.command, chain.head.state.registry)
       case 'journal':
         return noEffects

@@ -104,7 +104,7 @@ describe('a command', () => {
     expect(() => order(replica, 'key_renew')).toThrow(refusal('no-key'))
     expect(() => order(replica, 'stake_set', { stake: '-1' })).toThrow(refusal('bad-params'))
     expect(() => order(replica, 'constructor')).toThrow(refusal('unknown-method'))
-    expect(() => order(start(99), 'key_rotate')).toThrow(refusal('no-keys'))
+    expect(() => order(start(99), 'key_rotate')).toThrow(refusal('not-a-pool'))
   })
 })
 
