@@ -26,17 +26,15 @@ export function createDevnet({
   }))
   const staked = holders.filter(({ stake }) => stake > 0n)
   const founders = staked.slice(0, maxRoster)
-  if (founders.length === 0)
-    throw new QuorateError('bad-settings', 'stakes: expected at least one above zero')
+  const [lightest] = founders.toSorted((left, right) => Number(left.stake - right.stake))
+  if (!lightest) throw new QuorateError('bad-settings', 'stakes: expected at least one above zero')
   const config = {
     chainId: u32.read(deriveSeed(seed, 'admission/chain'), 0) || 1,
     startMs,
     blockMs,
     timeoutMs: Math.max(minTimeoutMs, Math.ceil(blockMs / 2)),
     seats: maxRoster,
-    newcomerWeight: String(
-      founders.map(({ stake }) => stake).reduce((least, stake) => (stake < least ? stake : least)),
-    ),
+    newcomerWeight: String(lightest.stake),
     validators: founders.map(({ stake, secret }) => ({
       publicKey: bytesToHex(signingKey(secret, { crypto }).publicKey),
       weight: String(stake),

@@ -12,7 +12,7 @@ import {
 import * as v from 'valibot'
 import { handoffOf } from '../chain/certified.js'
 import { decodeHandoff } from '../chain/handoff.js'
-import type { AdmissionTypes, Command } from './types.js'
+import type { AdmissionTypes, ChainStatus, Command } from './types.js'
 
 const minuteMs = 60_000
 const forMs = v.optional(wholeNumber(1, 24 * 60 * minuteMs), 30 * minuteMs)
@@ -49,7 +49,7 @@ const commands: Readonly<Record<string, (params: unknown) => Command>> = {
   admission_withdraw: (params) => ({ ...read({}, params), kind: 'withdraw' }),
 }
 
-function status(_params: unknown, { head }: Chain<AdmissionTypes>): unknown {
+function status(_params: unknown, { head }: Chain<AdmissionTypes>): ChainStatus {
   const { genesis, membership } = head.state
   return {
     chainId: genesis.chainId,

@@ -1,6 +1,7 @@
+import { closeSync, lstatSync, openSync, readSync } from 'node:fs'
 import { readJournalRecords } from '@quorate/engine-api'
 import { type Id, invalid, QuorateError, type Verdict } from '@quorate/engine-api/basics'
-import { openJournal } from '@quorate/engine-api/journal'
+import { type Journal, openJournal } from '@quorate/engine-api/journal'
 import { type Approval, signApproval } from '../authorization/approval.js'
 import type { Request } from '../authorization/request.js'
 import type { Context } from '../committee.js'
@@ -30,6 +31,29 @@ function journalFault({ height, sent, lock }: Memory, context: Context): Fault {
   return invalid('committee-conflict', `this key has signed for another committee at height ${height}`)
 }
 
+function isAstroluneJournal(path: string): boolean {
+  if (!lstatSync(path).isFile()) return false
+  const magic = Buffer.alloc(4)
+  const descriptor = openSync(path, 'r')
+  try {
+    readSync(descriptor, magic)
+    return magic.toString('latin1') === 'ALSJ'
+  } finally {
+    closeSync(descriptor)
+  }
+}
+
+/** Departure: the journal is the one that a Quorate node writes, not AstroLune's. */
+function openOwnJournal(path: string, signer: Id): Journal {
+  try {
+    return openJournal(path, { signer })
+  } catch (error) {
+    if (!(error instanceof QuorateError && error.code === 'not-a-journal' && isAstroluneJournal(path)))
+      throw error
+    throw new QuorateError('astrolune-file', `${path} is an AstroLune journal, which Quorate cannot use`)
+  }
+}
+
 /**
  * Locks the existing journal of the seed's key, which its node must have released. Throws if the journal is
  * missing, locked, damaged or another key's. It never creates, repairs or replaces one.
@@ -41,7 +65,7 @@ export function openProtectedSigner(
 ): ProtectedSigner {
   const key = signingKey(seed, options)
   const validator = validatorId(key.publicKey)
-  const journal = openJournal(journalPath, { signer: validator })
+  const journal = openOwnJournal(journalPath, validator)
   let open = true
   return {
     validator,

@@ -32,10 +32,8 @@ export function recall(saved: ReadonlyMap<string, Uint8Array>, sentBytes: readon
   )
   const record = saved.get('lock')
   const lock = record && readRecord(decodeCertifiedBlock('prevote', record))
-  const height = sent.reduce(
-    (most, message) => (message.height > most ? message.height : most),
-    lock?.header.height ?? 0n,
-  )
+  let height = lock?.header.height ?? 0n
+  for (const message of sent) if (message.height > height) height = message.height
   return {
     height,
     sent: sent.filter((message) => message.height === height),

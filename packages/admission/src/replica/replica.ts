@@ -6,7 +6,7 @@ import { encodeDoubleVote } from '../consensus/double-vote.js'
 import type { SigningKey } from '../crypto/backend.js'
 import type { CryptoOptions } from '../crypto/ed25519.js'
 import { validatorId } from '../crypto/hash.js'
-import type { AdmissionTypes, Command, Note } from '../engine/types.js'
+import type { AdmissionTypes, Command, Note, ReplicaStatus } from '../engine/types.js'
 import { Agenda } from './agenda.js'
 import { Hold } from './hold.js'
 import { blankMemory, type Memory, recall } from './memory.js'
@@ -80,7 +80,7 @@ export class AdmissionReplica implements Replica<AdmissionTypes> {
     return { effects, wakeAtMs: Math.min(dueMs, this.#hold.plan?.deadlineMs ?? dueMs) }
   }
 
-  query(method: string, _params: unknown, { head }: Chain<AdmissionTypes>): unknown {
+  query(method: string, _params: unknown, { head }: Chain<AdmissionTypes>): ReplicaStatus | undefined {
     if (method !== 'admission_replica') return undefined
     const { plan, journal } = this.#hold
     return {
