@@ -9,11 +9,11 @@ import {
 } from '@quorate/engine-api/simulator'
 import { Dice } from './dice.js'
 import { accidents, type Cast, misdeeds, partition, type Span } from './faults.js'
-import { type Errand, repertoireOf } from './repertoires.js'
+import { type Order, repertoireOf } from './repertoires.js'
 
 const blockMs = 2000
-/** The grace for faults that wait for a signature or a block before they strike. */
-const slackMs = 5 * blockMs
+/** The end of each scenario: a few blocks for faults that lie in wait to strike, then time to recover. */
+export const aftermathMs: number = 5 * blockMs + recoveryMs(blockMs)
 
 function drawStakes(dice: Dice, validators: number): number[] {
   const shape = dice.pick([
@@ -58,7 +58,7 @@ function drawFaults(cast: Cast, troubleMs: number): ScenarioStep[] {
 }
 
 function commandSteps(
-  { method, params, by }: Errand,
+  { method, params, by }: Order,
   dice: Dice,
   validators: number,
   at: string,
@@ -88,7 +88,7 @@ export function drawScenario(
   const all = Array.from({ length: nodes }, (_unused, index) => index)
   const honest = all.filter((index) => !faulty.includes(index))
   const everyone: NodeName[] = [...all, ...twins.map((index) => `${index}b` as const)]
-  const troubleMs = dice.pick([15, 30, 30, 60]) * blockMs
+  const troubleMs = dice.pick([10, 20, 20, 40]) * blockMs
   const sometime = (): string => drawSpan(dice, troubleMs).at
   const steps: ScenarioStep[] = [
     {
@@ -110,7 +110,9 @@ export function drawScenario(
   }
   for (const errand of errands) {
     const possible = validators < nodes || !JSON.stringify(errand).includes('candidate')
-    if (possible && dice.oneIn(3)) steps.push(...commandSteps(errand, dice, validators, sometime()))
+    if (!possible || !dice.oneIn(errands.length + 1)) continue
+    const at = sometime()
+    steps.push(...errand.flatMap((order) => commandSteps(order, dice, validators, at)))
   }
   return {
     version: 1,
@@ -128,7 +130,7 @@ export function drawScenario(
     }),
     // Shared results would hide a restored entry that differs from its original.
     ...(dice.oneIn(16) && { sharing: false }),
-    duration: formatDuration(troubleMs + slackMs + recoveryMs(blockMs)),
+    duration: formatDuration(troubleMs + aftermathMs),
     steps: steps.sort((left, right) => parseDuration(left.at ?? 0) - parseDuration(right.at ?? 0)),
   }
 }

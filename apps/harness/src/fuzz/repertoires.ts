@@ -1,11 +1,14 @@
 /** An operator's command for the fuzzer to give. */
-export interface Errand {
+export interface Order {
   readonly method: string
   /** `$candidate` stands for the node that has keys but no stake. */
   readonly params?: unknown
   /** One validator, each of them, or the candidate. */
   readonly by: 'one' | 'all' | 'candidate'
 }
+
+/** Orders that are given together. */
+export type Errand = readonly Order[]
 
 /** What makes small, short networks of one engine reach all of its paths. Faults need none of this. */
 export interface Repertoire {
@@ -16,10 +19,10 @@ export interface Repertoire {
 }
 
 const poolErrands: readonly Errand[] = [
-  { method: 'key_rotate', by: 'one' },
-  { method: 'key_renew', by: 'one' },
-  { method: 'key_drop', by: 'one' },
-  { method: 'pool_register', params: { stake: '500' }, by: 'candidate' },
+  [{ method: 'key_rotate', by: 'one' }],
+  [{ method: 'key_renew', by: 'one' }],
+  [{ method: 'key_drop', by: 'one' }],
+  [{ method: 'pool_register', params: { stake: '500' }, by: 'candidate' }],
 ]
 
 const repertoires: ReadonlyMap<string, Repertoire> = new Map<string, Repertoire>([
@@ -27,7 +30,7 @@ const repertoires: ReadonlyMap<string, Repertoire> = new Map<string, Repertoire>
     'clique',
     {
       settings: [{}, { epoch: 7 }],
-      errands: [{ method: 'clique_propose', params: ['$candidate', true], by: 'all' }],
+      errands: [[{ method: 'clique_propose', params: ['$candidate', true], by: 'all' }]],
     },
   ],
   [
@@ -44,6 +47,18 @@ const repertoires: ReadonlyMap<string, Repertoire> = new Map<string, Repertoire>
       // Ten pools are too few for a lottery that is safe against the default threat.
       settings: [{}, { quorum: '2/3', adversary: '1/100', failureProbability: '1/10' }],
       errands: poolErrands,
+    },
+  ],
+  [
+    'admission',
+    {
+      settings: [{}],
+      errands: [
+        [
+          { method: 'admission_request', by: 'candidate' },
+          { method: 'admission_approve', params: { candidate: '$candidate' }, by: 'all' },
+        ],
+      ],
     },
   ],
 ])

@@ -1,9 +1,19 @@
 import type { Crypto, EngineFactory } from '@quorate/engine-api'
-import { runScenario, type SimulationOptions } from '@quorate/engine-api/simulator'
-import { drawScenario } from './draw.js'
+import {
+  formatDuration,
+  runScenario,
+  type SimulationOptions,
+  stageScenario,
+} from '@quorate/engine-api/simulator'
+import { aftermathMs, drawScenario } from './draw.js'
 import type { Counterexample, Play } from './shrink.js'
 
-/** Plays scenarios on an engine. */
+/** A seed ends once this many new blocks are agreed after its faults. */
+const proofOfLifeBlocks = 6
+/** One seed in this many plays to its end even so, for what takes an epoch or two to show. */
+const patientSeeds = 5
+
+/** Plays scenarios on an engine, each to its end. */
 export function player(factory: EngineFactory, options?: SimulationOptions): Play {
   return async (scenario) => (await runScenario(factory, scenario, options)).violations()
 }
@@ -13,9 +23,12 @@ export async function trySeed(
   factory: EngineFactory,
   seed: number,
   crypto: Crypto,
-  play: Play = player(factory),
+  options?: SimulationOptions,
 ): Promise<Counterexample | undefined> {
   const scenario = drawScenario(factory, seed, crypto)
-  const [violation] = await play(scenario)
-  return violation && { scenario, violation }
+  const { net, durationMs } = await stageScenario(factory, scenario, options)
+  net.run(durationMs - aftermathMs)
+  net.runUntil(() => seed % patientSeeds !== 0 && net.hasRecovered(proofOfLifeBlocks), aftermathMs)
+  const [violation] = net.violations()
+  return violation && { scenario: { ...scenario, duration: formatDuration(net.elapsedMs) }, violation }
 }

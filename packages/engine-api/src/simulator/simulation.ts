@@ -11,7 +11,7 @@ import { startCheckers } from './checkers/index.js'
 import { type Duration, parseDuration } from './duration.js'
 import { FaultLog } from './faults/log.js'
 import { defaultSeed, prepare, type SimulationOptions } from './options.js'
-import { Blocks } from './records/blocks.js'
+import { ancestorAt, Blocks } from './records/blocks.js'
 import { type Election, Notices, type Report } from './records/notices.js'
 import { Transactions } from './records/transactions.js'
 import { digestOf, type Records, type RunResult, summarize } from './result.js'
@@ -72,6 +72,14 @@ export class Simulation<T extends Types = Types> {
   /** Lets time pass. Several short runs give the same as one long one. */
   run(duration: Duration): this {
     this.#records.world.timeline.advance(this.elapsedMs + parseDuration(duration))
+    return this
+  }
+
+  /** Runs, a block's time at once, until `condition` holds or `limit` has passed. */
+  runUntil(condition: (net: this) => boolean, limit: Duration): this {
+    const endMs = this.elapsedMs + parseDuration(limit)
+    const sliceMs = Math.max(1, Math.ceil(this.engine.blockMs))
+    while (this.elapsedMs < endMs && !condition(this)) this.run(Math.min(sliceMs, endMs - this.elapsedMs))
     return this
   }
 
@@ -154,6 +162,16 @@ export class Simulation<T extends Types = Types> {
   /** The height of the highest block on the chain of every honest node that is up. */
   agreedHeight(): number {
     return this.#records.blocks.agreed().height
+  }
+
+  /** Whether the honest nodes have agreed on `blocks` new blocks since the last fault, and no transaction waits. */
+  hasRecovered(blocks = 1): boolean {
+    const { calmSinceMs = Number.POSITIVE_INFINITY } = this.#log
+    const agreed = this.#records.blocks.agreed()
+    return (
+      ancestorAt(agreed, agreed.height - blocks + 1).seenMs > calmSinceMs &&
+      this.#records.world.witnesses().every(({ node }) => node?.status().queues.mempool === 0)
+    )
   }
 
   /** What honest nodes have reported, of one code or all. The first thousand of each code are kept. */

@@ -22,9 +22,18 @@ export function checkChains<T extends Types>({ world }: Court<T>): Inspection {
       const fingerprint = messages.map((bytes) => digests.get(bytes)).join('')
       if (!distinct.has(fingerprint)) distinct.set(fingerprint, { member, messages })
     }
-    for (const { member, messages } of distinct.values()) {
-      const verifier = new ChainVerifier(engine, { application })
-      messages.every((bytes) => verifier.push(bytes))
+    const chains = [...distinct.values()].map((chain) => ({
+      ...chain,
+      verifier: new ChainVerifier(engine, { application }),
+    }))
+    // In step, so that the nodes' different certificates for one election fall into one batch.
+    for (let index = 0; chains.some(({ messages }) => index < messages.length); index++) {
+      for (const { messages, verifier } of chains) {
+        const bytes = messages[index]
+        if (bytes) verifier.push(bytes)
+      }
+    }
+    for (const { member, verifier } of chains) {
       const { error, head } = verifier.finish()
       if (!error) continue
       const detail = `its chain is refused after block ${head.header.height}, as ${error.code}: ${error.detail}`

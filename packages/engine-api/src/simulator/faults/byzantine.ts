@@ -85,7 +85,8 @@ export class Byzantium<T extends Types> {
       case 'corrupt':
         // Both forms go out, so that a node that sees the damaged one first must still take the real one.
         return (packet, to, pass) => {
-          if (network.happens(action.share)) {
+          // A changed transaction is just a new one, which would come back to be changed again without end.
+          if (packet.message.kind !== 'transactions' && network.happens(action.share)) {
             const message = wiretap.carry(member.port, damage(packet.message.bytes, this.#random))
             pass({ from: member.port, message, gossiped: packet.gossiped && network.gossipList(message) }, to)
           }

@@ -15,6 +15,7 @@ export interface Message {
   readonly bytes: Uint8Array
   /** The first to send it. */
   readonly origin: Port
+  readonly kind: string
   /** The count for its kind. */
   readonly traffic: Traffic
   /** By port slot, the life in which that port had it by gossip. */
@@ -43,7 +44,7 @@ export class Wiretap<T extends Types> {
       const kind = this.#kindOf(bytes)
       const traffic = this.traffic.get(kind) ?? { messages: 0, bytes: 0 }
       this.traffic.set(kind, traffic)
-      return { bytes, origin: from, traffic, gossiped: undefined }
+      return { bytes, origin: from, kind, traffic, gossiped: undefined }
     })
     return this.#latest
   }
