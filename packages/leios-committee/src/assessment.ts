@@ -7,7 +7,7 @@ import {
   fraction,
   subtractFractions,
 } from '@quorate/praos/exact'
-import { type KeyedPool, rankPools } from '@quorate/praos/stake'
+import type { KeyedPool } from '@quorate/praos/stake'
 import { type Committee, type CommitteeOptions, maxSeats, selectCommittee } from './committee.js'
 import { type Finding, findKeyFaults } from './findings.js'
 import { checkShare } from './parameters.js'
@@ -36,10 +36,6 @@ function fewestSeats(stakes: readonly bigint[], online: Fraction, quorumStake: b
     return floorTimes(online, total) >= quorumStake
   })
   return last < 0 ? undefined : last + 1
-}
-
-function votingStakes({ seats }: Committee): bigint[] {
-  return seats.map(({ stake, publicKey }) => (publicKey ? stake : 0n))
 }
 
 function findShortfall(figures: Omit<Assessment, 'findings'>, offline: Fraction): Finding[] {
@@ -80,11 +76,8 @@ export function assessCommittee(
   const votingStake = hasKeys ? committee.keyedStake : committee.seatedStake
   const headroom = floorTimes(online, votingStake) - quorumStake
   // The proofs of pools beyond the cut-off are checked only if the answer lies among them.
-  const stakes = hasKeys
-    ? votingStakes(headroom >= 0n ? committee : selectCommittee(bls, pools, { ...options, size: maxSeats }))
-    : rankPools(pools)
-        .slice(0, maxSeats)
-        .map(({ stake }) => stake)
+  const widest = headroom >= 0n ? committee : selectCommittee(bls, pools, { ...options, size: maxSeats })
+  const stakes = widest.seats.map(({ stake, publicKey }) => (publicKey || !hasKeys ? stake : 0n))
   const figures = {
     committee,
     votingStake,

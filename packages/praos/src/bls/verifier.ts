@@ -1,6 +1,7 @@
 import { type Check, digestId, equalBytes, present, QuorateError, Recent } from '@quorate/engine-api/basics'
 import type { Backend } from './backends/backend.js'
 import { type Equation, judge } from './batch.js'
+import { KnownSignatures, sumWithout } from './known-signatures.js'
 import { contentKey, type Decoded, Points } from './points.js'
 import { isDomainTag, keyBytes, signatureBytes } from './suite.js'
 
@@ -16,7 +17,7 @@ export interface AggregateCheck extends Check {
 /** A message under a domain tag, with the signatures of it that single keys are known to have made. */
 interface Subject<K, S, H> {
   readonly hash: H
-  readonly signatures: Map<Decoded<K>, Decoded<S>>
+  readonly signatures: KnownSignatures<K, S>
 }
 
 interface Roster<K> {
@@ -78,13 +79,13 @@ export class Verifier<K, S, H> {
     const signer = signers.length === 1 ? signers[0] : undefined
     if (signer && equalBytes(signer.bytes, message)) return this.#prepareProof(scheme, signer, signature)
     const subject = this.#subject(scheme, message)
-    const recalled = this.#recall(subject, signers, signature)
+    const recalled = subject.signatures.judge(signers, signature)
     if (recalled !== undefined) return recalled
     const claimed = this.signatures.decode(signature)
     if (claimed === undefined) return false
     if (signer) {
       const learn = (holds: boolean): void => {
-        if (holds) subject.signatures.set(signer, claimed)
+        if (holds) subject.signatures.add(signer, claimed)
       }
       return { key: signer.point, signature: claimed.point, hash: subject.hash, learn }
     }
@@ -114,33 +115,12 @@ export class Verifier<K, S, H> {
       message.length <= maxVerbatimMessageBytes ? `\n${contentKey(message)}` : `\t${digestId(message)}`
     return this.#subjects.remember(scheme + name, () => ({
       hash: this.#backend.hash(scheme, message),
-      signatures: new Map(),
+      signatures: new KnownSignatures(this.#backend.signatures),
     }))
   }
 
-  /**
-   * A key has one signature of a message. So if every signer's is known, the only valid aggregate is their
-   * sum, which is the identity exactly when the keys cancel.
-   */
-  #recall(
-    subject: Subject<K, S, H>,
-    signers: readonly Decoded<K>[],
-    claimed: Uint8Array,
-  ): boolean | undefined {
-    const known: S[] = []
-    for (const signer of signers) {
-      const signature = subject.signatures.get(signer)
-      if (signature === undefined) return undefined
-      if (signers.length === 1) return equalBytes(signature.bytes, claimed)
-      known.push(signature.point)
-    }
-    const { sum, isIdentity, encode } = this.#backend.signatures
-    const total = sum(known)
-    return !isIdentity(total) && equalBytes(encode(total), claimed)
-  }
-
   #sumKeys(signers: readonly Decoded<K>[], among: readonly Uint8Array[] | undefined): K {
-    const { keys, negateKey } = this.#backend
+    const { keys } = this.#backend
     const roster = among && 2 * signers.length > among.length ? this.#roster(among) : undefined
     if (roster) {
       const absent: K[] = []
@@ -149,9 +129,7 @@ export class Verifier<K, S, H> {
         if (member === signers[matched]) matched++
         else absent.push(member.point)
       }
-      if (matched === signers.length) {
-        return absent.length === 0 ? roster.total : keys.sum([roster.total, negateKey(keys.sum(absent))])
-      }
+      if (matched === signers.length) return sumWithout(keys, roster.total, absent)
     }
     return keys.sum(signers.map(({ point }) => point))
   }

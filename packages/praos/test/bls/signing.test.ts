@@ -3,6 +3,7 @@ import { bls12_381 } from '@noble/curves/bls12-381.js'
 import { numberToBytesBE } from '@noble/curves/utils.js'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { sumEach } from '../../src/bls/backends/affine-sums.js'
 import { combineBySums } from '../../src/bls/backends/buckets.js'
 import { deriveSecretKey, loadBls, signatureTag } from '../../src/bls/index.js'
 import { order, secretOf } from './fixtures.js'
@@ -54,8 +55,23 @@ test.each([1, 2, 31, 32, 100, 900, 9000])(
     const sum = (terms) => terms.reduce((total, term) => total + term)
     const draw = (seed) => fc.sample(fc.bigInt(1n, 2n ** 64n - 1n), { seed, numRuns: count })
     const [points, coefficients] = [draw(1), draw(2)]
-    expect(combineBySums(sum, points, coefficients)).toBe(
+    expect(combineBySums((lists) => lists.map(sum), points, coefficients)).toBe(
       sum(points.map((point, index) => point * coefficients[index])),
     )
   },
 )
+
+test('affine sums equal plain ones, with equal and opposite points among them', () => {
+  const { Point } = bls12_381.G2
+  const points = [1n, 2n, 3n].map((factor) => Point.fromAffine(Point.BASE.multiplyUnsafe(factor).toAffine()))
+  const point = fc.constantFrom(...points, ...points.map((each) => each.negate()))
+  fc.assert(
+    fc.property(fc.array(fc.array(point, { maxLength: 80, size: 'max' }), { maxLength: 3 }), (lists) => {
+      const plain = lists.map((list) => list.reduce((total, each) => total.add(each), Point.ZERO))
+      expect(sumEach(Point, lists).map((sum, index) => sum.equals(plain[index]))).toEqual(
+        lists.map(() => true),
+      )
+    }),
+    { seed: 3, numRuns: 25 },
+  )
+})

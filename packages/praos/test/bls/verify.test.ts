@@ -122,6 +122,20 @@ describe.each(['fast', 'portable', 'modelled'])('%s', (crypto) => {
     expect(bls.verify([check])).toEqual([false])
   })
 
+  test('an aggregate of verified votes is judged exactly: most of them, all, a few, or one twice', async () => {
+    const [bls, { signer }] = await Promise.all([
+      loadBls(crypto),
+      loadBls(crypto === 'modelled' ? crypto : 'fast'),
+    ])
+    const votes = Array.from({ length: 40 }, (_, index) => signed(signerOf({ signer }, index), message))
+    expect(bls.verify([...votes, ...votes])).not.toContain(false)
+    const valid = [votes.slice(5), votes, votes.slice(0, 3), [...votes.slice(1), votes[1]]].map((part) =>
+      aggregated(bls, part),
+    )
+    const wrong = valid.map((check, index) => ({ ...check, signature: valid.at(index - 1).signature }))
+    expect(bls.verify([...valid, ...wrong])).toEqual([true, true, true, true, false, false, false, false])
+  })
+
   test('a mixed batch finds exactly its forgeries', async () => {
     const bls = await loadBls(crypto)
     const signers = Array.from({ length: crypto === 'portable' ? 4 : 40 }, (_, index) => signerOf(bls, index))

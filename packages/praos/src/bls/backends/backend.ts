@@ -8,6 +8,7 @@ export interface Group<P> {
   decode(bytes: Uint8Array): P
   encode(point: P): Uint8Array
   isIdentity(point: P): boolean
+  negate(point: P): P
   sum(points: P[]): P
   /** The sum of each point times its coefficient, which is from 1 to 2^64 - 1. */
   combine(points: P[], coefficients: readonly bigint[]): P
@@ -24,7 +25,6 @@ export interface Backend<K, S, H> {
   readonly crypto: Crypto
   readonly keys: Group<K>
   readonly signatures: Group<S>
-  negateKey(key: K): K
   hash(tag: string, message: Uint8Array): H
   combineHashes(hashes: H[], coefficients: readonly bigint[]): H
   /** Whether e(signature, generator) is the product of e(hash, key). A point is the identity only by a chance of 2^-64. */

@@ -22,22 +22,24 @@ const fieldBytes = 48
 /** mcl's `mulVec` copies its input to a small stack, and overflowing that corrupts the instance. */
 const maxVector = 1024
 
-function groupOf<P extends Key | Signature>(decode: Group<P>['decode'], sum: Group<P>['sum']): Group<P> {
+function groupOf<P extends Key | Signature>(
+  Point: { fromBytes(bytes: Uint8Array, checkSubgroup: boolean): P },
+  sum: Group<P>['sum'],
+): Group<P> {
+  const sumEach = (lists: P[][]): P[] =>
+    lists.map((list) => (list.length === 1 ? present(list[0]) : sum(list)))
   return {
-    decode,
+    decode: (bytes) => Point.fromBytes(bytes, true),
     encode: (point) => new Uint8Array(point.toBytes(true)),
     isIdentity: (point) => (present(point.toBytes(true)[0]) & identityFlag) !== 0,
+    negate(point) {
+      const bytes = point.toBytes(true)
+      const flags = present(bytes[0])
+      return flags & identityFlag ? point : Point.fromBytes(bytes.fill(flags ^ signFlag, 0, 1), false)
+    },
     sum,
-    combine: (points, coefficients) => combineBySums(sum, points, coefficients),
+    combine: (points, coefficients) => combineBySums(sumEach, points, coefficients),
   }
-}
-
-function negateKey(key: Key): Key {
-  const bytes = key.toBytes(true)
-  const flags = present(bytes[0])
-  if (flags & identityFlag) return key
-  bytes[0] = flags ^ signFlag
-  return blst.Signature.fromBytes(bytes, false)
 }
 
 function toField(bytes: Uint8Array): mcl.Fp {
@@ -108,12 +110,8 @@ async function initialise(): Promise<Backend<Key, Signature, mcl.G1>> {
   const negatedGeneratorLines = new mcl.PrecomputedG2(mcl.neg(generator))
   return {
     crypto: 'fast',
-    keys: groupOf<Key>((bytes) => blst.Signature.fromBytes(bytes, true, true), blst.aggregateSignatures),
-    signatures: groupOf<Signature>(
-      (bytes) => blst.PublicKey.fromBytes(bytes, true),
-      blst.aggregatePublicKeys,
-    ),
-    negateKey,
+    keys: groupOf(blst.Signature, blst.aggregateSignatures),
+    signatures: groupOf(blst.PublicKey, blst.aggregatePublicKeys),
     hash,
     combineHashes,
     pairingsMatch(signature, [first, ...rest]) {

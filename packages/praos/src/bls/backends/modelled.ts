@@ -16,6 +16,7 @@ function groupOf(length: number): Group<bigint> {
     },
     encode: (point) => numberToBytesBE(point | compressedFlag, length),
     isIdentity: (point) => point === 0n,
+    negate: (point) => (groupOrder - point) % groupOrder,
     sum: (points) => points.reduce((total, point) => total + point) % groupOrder,
     combine: (points, coefficients) =>
       points.reduce((total, point, index) => total + point * present(coefficients[index]), 0n) % groupOrder,
@@ -38,7 +39,6 @@ export const modelled: Backend<bigint, bigint, bigint> = {
   crypto: 'modelled',
   keys,
   signatures,
-  negateKey: (key) => (groupOrder - key) % groupOrder,
   hash,
   combineHashes: signatures.combine,
   pairingsMatch: (signature, terms) =>

@@ -1,6 +1,8 @@
 import type { Fp2 } from '@noble/curves/abstract/tower.js'
 import type { WeierstrassPoint, WeierstrassPointCons } from '@noble/curves/abstract/weierstrass.js'
 import { bls12_381 } from '@noble/curves/bls12-381.js'
+import { present } from '@quorate/engine-api/basics'
+import { sumEach } from './affine-sums.js'
 import type { Backend, Group } from './backend.js'
 import { combineBySums } from './buckets.js'
 
@@ -11,14 +13,13 @@ type Lines = ReturnType<typeof bls12_381.utils.calcPairingPrecomputes>
 const { G1, G2, fields, millerLoopBatch, utils } = bls12_381
 
 function groupOf<F>(Point: WeierstrassPointCons<F>): Group<WeierstrassPoint<F>> {
-  const sum = (points: WeierstrassPoint<F>[]): WeierstrassPoint<F> =>
-    points.reduce((total, point) => (total === point ? total.double() : total.add(point)))
   return {
     decode: (bytes) => Point.fromBytes(bytes),
     encode: (point) => point.toBytes(true),
     isIdentity: (point) => point.is0(),
-    sum,
-    combine: (points, coefficients) => combineBySums(sum, points, coefficients),
+    negate: (point) => point.negate(),
+    sum: (points) => present(sumEach(Point, [points])[0]),
+    combine: (points, coefficients) => combineBySums((lists) => sumEach(Point, lists), points, coefficients),
   }
 }
 
@@ -56,7 +57,6 @@ export const portable: Backend<G2, G1, G1> = {
   crypto: 'portable',
   keys: groupOf(G2.Point),
   signatures,
-  negateKey: (key) => key.negate(),
   hash,
   combineHashes: signatures.combine,
   pairingsMatch,
