@@ -1,8 +1,8 @@
-import { utf8ToBytes } from '@noble/hashes/utils.js'
-import { equalBytes, type Id, QuorateError, toId } from '@quorate/engine-api/basics'
+import { type Id, QuorateError, toId } from '@quorate/engine-api/basics'
 import { identifyRoster, maxRoster, maxWeight, type Validator, weightedId } from '../committee.js'
 import { quorateHash, validatorId } from '../crypto/hash.js'
 import { Envelope, keyField, readAll, u8, u32, u48, u128, writeAll } from '../layout.js'
+import { astroluneFault } from './astrolune.js'
 
 /** The rules of one network. Its genesis id commits to all of them. */
 export interface Parameters {
@@ -49,8 +49,6 @@ const envelope = new Envelope<Parameters>('a genesis file', 'QAGENS01', {
   newcomerWeight: u128,
 })
 const genesisHash = quorateHash('genesis.v1')
-/** Its PoTB configuration, and its genesis versions 1 and 2. */
-const astroluneStarts = ['ALPTCF01', '\x01\0', '\x02\0'].map((start) => utf8ToBytes(start))
 
 /** The contents of `genesis.bin`, which lists ids and weights, and of `validators.bin`, which has the keys. */
 export function encodeGenesis(genesis: Omit<Genesis, 'id'>): { genesis: Uint8Array; validators: Uint8Array } {
@@ -75,13 +73,7 @@ export function createGenesis(parameters: Parameters, validators: readonly Valid
 
 /** Reads `genesis.bin` with `validators.bin`, whose keys may come in any order. Throws on a fault. */
 export function decodeGenesis(genesis: Uint8Array, validators: Uint8Array): Genesis {
-  if (astroluneStarts.some((start) => equalBytes(start, genesis.subarray(0, start.length)))) {
-    throw new QuorateError(
-      'astrolune-file',
-      'this is an AstroLune genesis, whose chain Quorate cannot follow',
-    )
-  }
-  const refusal = envelope.refusal(genesis, 'any')
+  const refusal = astroluneFault('genesis', genesis) ?? envelope.refusal(genesis, 'any')
   if (refusal) throw new QuorateError(refusal.code, refusal.detail)
   const count = (genesis.length - envelope.size) / weightedId.size
   if (!Number.isInteger(count) || count > maxRoster) {

@@ -5,6 +5,7 @@ import { decodeFinality, judgeVoteCertificate, type VoteCertificate } from '../c
 import type { CryptoOptions } from '../crypto/ed25519.js'
 import { type Holds, verifyingNow } from '../crypto/signatures.js'
 import { Envelope } from '../layout.js'
+import { astroluneFault } from './astrolune.js'
 import { type Change, changeFault } from './change.js'
 import { applyChanges, decodeChanges, maxChangesBytes, roomFault } from './changes.js'
 import { type BlockHeader, decodeHeader } from './header.js'
@@ -46,7 +47,7 @@ export function encodeHandoff({
 
 /** Reads a handoff. This authenticates nothing: see `followHandoff`. */
 export function decodeHandoff(bytes: Uint8Array): Verdict<Handoff> {
-  const parts = envelope.split(bytes, ['header', 'changes', 'votes'])
+  const parts = astroluneFault('handoff', bytes) ?? envelope.split(bytes, ['header', 'changes', 'votes'])
   if (!parts.ok) return parts
   const transition = decodeTransition(parts.value)
   if (!transition.ok) return transition

@@ -1,9 +1,9 @@
 // The sidecar of a request: every handoff from genesis, ending with the block before the request's height.
-import { utf8ToBytes } from '@noble/hashes/utils.js'
-import { accept, equalBytes, invalid, packList, unpackList, type Verdict } from '@quorate/engine-api/basics'
+import { accept, invalid, packList, unpackList, type Verdict } from '@quorate/engine-api/basics'
 import { placeFault } from '../committee.js'
 import type { CryptoOptions } from '../crypto/ed25519.js'
 import { Envelope, idField, u64 } from '../layout.js'
+import { astroluneFault } from './astrolune.js'
 import type { Genesis } from './genesis.js'
 import { decodeHandoff, followHandoff } from './handoff.js'
 import { type ChainState, genesisState } from './membership.js'
@@ -12,7 +12,6 @@ import { type ChainState, genesisState } from './membership.js'
 export const maxTransitions = 10_000
 
 const envelope = new Envelope('a handoff history', 'QAHIST01', { genesis: idField, height: u64 })
-const astroluneMagics = ['ALHIST01', 'ALPTHIS1'].map((magic) => utf8ToBytes(magic))
 
 /** Joins the encoded handoffs, oldest first, that lead to the context of `height`. Height 1 needs none. */
 export function encodeHistory(genesis: Genesis, height: bigint, handoffs: readonly Uint8Array[]): Uint8Array {
@@ -25,10 +24,7 @@ export function readHistory(
   bytes: Uint8Array,
   options?: CryptoOptions,
 ): Verdict<ChainState> {
-  if (astroluneMagics.some((magic) => equalBytes(magic, bytes.subarray(0, magic.length)))) {
-    return invalid('astrolune-file', 'this is an AstroLune history, whose handoffs Quorate cannot follow')
-  }
-  const refusal = envelope.refusal(bytes, 'any')
+  const refusal = astroluneFault('history', bytes) ?? envelope.refusal(bytes, 'any')
   if (refusal) return refusal
   const claimed = envelope.read(bytes)
   let state = genesisState(genesis)

@@ -1,4 +1,4 @@
-import { accept, type Check, type Refusal, type Verdict } from '@quorate/engine-api/basics'
+import type { Check, Refusal, Verdict } from '@quorate/engine-api/basics'
 import { type CryptoOptions, verifySignature } from './ed25519.js'
 
 /**
@@ -20,7 +20,7 @@ export function verifyingLater<V>(rule: (holds: Holds) => Verdict<V>): Verdict<V
     checks.push({ scheme, keys: [publicKey], message, signature })
     return true
   })
-  return verdict.ok ? accept(verdict.value, checks, verdict.turn) : verdict
+  return verdict.ok ? { ...verdict, unverified: checks } : verdict
 }
 
 /** A rule's finding: why it refuses, or nothing. */

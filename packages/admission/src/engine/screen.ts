@@ -31,13 +31,19 @@ function roundFault(round: number, { header, state }: Head, nowMs: number): Faul
   return stale('round-too-far', `too little time has passed for round ${round}`)
 }
 
+/** Accepts a note that has many valid forms, of which a node need pass on only a few. */
+function about(topic: string, note: Note): Verdict<Note> {
+  return { ...accept(note), topic }
+}
+
 function judgeChange(note: Note, change: Change, state: ChainState, holds: Holds): Verdict<Note> {
   const lasts = !('certificate' in change) && change.height <= state.context.height
   const mistimed = lasts ? undefined : heightFault(change.height, state)
   const fault = mistimed ?? changeFault(change, state, holds)
   if (fault) return lasts && overtaken.has(fault.code) ? stale(fault.code, fault.detail) : fault
-  const turn = change.kind === 'readiness' ? `readiness/${change.height}/${change.subject}` : undefined
-  return accept(note, [], turn)
+  const { kind, height, subject } = change
+  if (kind === 'readiness') return accept(note, [], `readiness/${height}/${subject}`)
+  return about(kind === 'double-vote' ? `${kind}/${subject}` : `${kind}/${height}/${subject}`, note)
 }
 
 function judgeNote(note: Note, head: Head, nowMs: number, holds: Holds): Verdict<Note> {
@@ -65,17 +71,18 @@ function judgeNote(note: Note, head: Head, nowMs: number, holds: Holds): Verdict
     }
     case 'change':
       return judgeChange(note, note.change, state, holds)
-    case 'request':
-      return (
-        heightFault(note.request.intent.height, state) ??
-        requestFault(note.request, state.context, holds) ??
-        accept(note)
-      )
+    case 'request': {
+      const { intent, subject } = note.request
+      const fault = heightFault(intent.height, state) ?? requestFault(note.request, state.context, holds)
+      return fault ?? about(`request/${intent.height}/${subject}`, note)
+    }
     case 'approval': {
       const { approval, request } = note
       const seat =
         heightFault(request.intent.height, state) ?? judgeApproval(approval, request, state.context, holds)
-      return seat.ok ? accept(note) : seat
+      return seat.ok
+        ? about(`approval/${request.intent.height}/${request.subject}/${approval.voter}`, note)
+        : seat
     }
   }
 }

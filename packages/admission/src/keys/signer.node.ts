@@ -4,6 +4,7 @@ import { type Id, invalid, QuorateError, type Verdict } from '@quorate/engine-ap
 import { type Journal, openJournal } from '@quorate/engine-api/journal'
 import { type Approval, signApproval } from '../authorization/approval.js'
 import type { Request } from '../authorization/request.js'
+import { astroluneFault } from '../chain/astrolune.js'
 import type { Context } from '../committee.js'
 import { type CryptoOptions, signingKey } from '../crypto/ed25519.js'
 import { validatorId } from '../crypto/hash.js'
@@ -31,13 +32,12 @@ function journalFault({ height, sent, lock }: Memory, context: Context): Fault {
   return invalid('committee-conflict', `this key has signed for another committee at height ${height}`)
 }
 
-function isAstroluneJournal(path: string): boolean {
-  if (!lstatSync(path).isFile()) return false
-  const magic = Buffer.alloc(4)
+function firstBytes(path: string): Uint8Array {
+  const bytes = new Uint8Array(8)
   const descriptor = openSync(path, 'r')
   try {
-    readSync(descriptor, magic)
-    return magic.toString('latin1') === 'ALSJ'
+    readSync(descriptor, bytes)
+    return bytes
   } finally {
     closeSync(descriptor)
   }
@@ -48,9 +48,9 @@ function openOwnJournal(path: string, signer: Id): Journal {
   try {
     return openJournal(path, { signer })
   } catch (error) {
-    if (!(error instanceof QuorateError && error.code === 'not-a-journal' && isAstroluneJournal(path)))
-      throw error
-    throw new QuorateError('astrolune-file', `${path} is an AstroLune journal, which Quorate cannot use`)
+    const foreign = (error as QuorateError).code === 'not-a-journal' && lstatSync(path).isFile()
+    const named = foreign && astroluneFault('journal', firstBytes(path))
+    throw named ? new QuorateError(named.code, `${path}: ${named.detail}`) : error
   }
 }
 
