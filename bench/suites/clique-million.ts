@@ -1,0 +1,65 @@
+// A suite of its own, as it takes about a minute and 700 MB of temporary disk space.
+import { closeSync, openSync, writeSync } from 'node:fs'
+import { join } from 'node:path'
+import { loadRules } from '@quorate/clique'
+import { assert } from '@quorate/engine-api/basics'
+import { costRatio, type Suite } from '../measure.js'
+import { freshSigners, generateChain, period } from './clique/chains.js'
+import { cliqueCommand, node, scratchFolder } from './clique/command.js'
+
+const reportPeak = `data:text/javascript,import { isMainThread } from 'node:worker_threads'
+  if (isMainThread) process.on('exit', () => console.error(process.resourceUsage().maxRSS))`.replace(
+  '\n',
+  ';',
+)
+
+/** The shorter chain is the first file alone. */
+async function writeChain(tenth: string, rest: string): Promise<void> {
+  const rules = await loadRules({ period })
+  const files = [openSync(tenth, 'w'), openSync(rest, 'w')] as const
+  let number = 0
+  for (const header of generateChain(rules, freshSigners(rules, 7), 1_000_000))
+    writeSync(files[number++ <= 100_000 ? 0 : 1], header)
+  for (const file of files) closeSync(file)
+}
+
+async function audit(
+  files: readonly string[],
+  headNumber: number,
+): Promise<{ ms: number; megabytes: number }> {
+  const start = performance.now()
+  const { stdout, stderr } = await node(
+    '--import',
+    reportPeak,
+    ...cliqueCommand('audit', ...files, '--period', String(period), '--threads', '2', '--json'),
+  )
+  assert(JSON.parse(stdout).headNumber === headNumber, 'the audit reached the head')
+  return { ms: performance.now() - start, megabytes: (Number(stderr) * 1024) / 1e6 }
+}
+
+export const rows: Suite = async function* () {
+  const folder = scratchFolder()
+  const files = [join(folder, 'tenth.rlp'), join(folder, 'rest.rlp')] as const
+  await writeChain(...files)
+  const tenth = await audit(files.slice(0, 1), 100_000)
+  const whole = await audit(files, 1_000_000)
+  yield costRatio(
+    {
+      name: 'clique: audit of 1,000,000 headers',
+      ours: whole.ms,
+      baseline: tenth.ms,
+      against: '100,000 headers',
+    },
+    11,
+  )
+  yield costRatio(
+    {
+      name: 'clique: audit of 1,000,000 headers, peak memory',
+      ours: whole.megabytes,
+      baseline: 400,
+      unit: 'MB',
+      against: 'the limit',
+    },
+    1,
+  )
+}

@@ -1,0 +1,128 @@
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { gzipSync } from 'node:zlib'
+import { clique, loadRules } from '@quorate/clique'
+import { verifyChain } from '@quorate/engine-api'
+import { assert, type Crypto, present, toId, unwrap } from '@quorate/engine-api/basics'
+import { costRatio, interleave, type Row, type Suite, speedUp, type Trial } from '../../measure.js'
+import { longChain, period } from './chains.js'
+import { cliqueCommand, node, scratchFolder } from './command.js'
+import { bareLoop, ethereumjsImport } from './peers.js'
+import { widthRows } from './width.js'
+
+const bareName = 'native recover, noble keccak, no rules'
+const peerName = '@ethereumjs/blockchain'
+/** The peer fails at the first change of signers, so it is timed on the blocks before. */
+const peerHeaders = 200
+
+function library(headers: readonly Uint8Array[], crypto: Crypto): Trial {
+  return async () => {
+    const rules = await loadRules({ period, crypto })
+    return () => {
+      let snapshot = unwrap(rules.start(present(headers[0])))
+      for (let index = 1; index < headers.length; index++)
+        snapshot = unwrap(rules.verify(snapshot, present(headers[index]), Date.now()))
+    }
+  }
+}
+
+async function* longRows(name: string, headers: readonly Uint8Array[], folder: string): AsyncIterable<Row> {
+  const file = join(folder, 'chain.rlp.gz')
+  writeFileSync(file, gzipSync(Buffer.concat(headers)))
+  const sealed = headers.slice(1)
+  const short = headers.slice(0, 1 + 5 * peerHeaders)
+  const best = await interleave(
+    {
+      bare: () => () => bareLoop(sealed),
+      fast: library(headers, 'fast'),
+      audit: () => () => node(...cliqueCommand('audit', file, '--period', String(period), '--threads', '2')),
+      portable: library(short, 'portable'),
+      peer: () => ethereumjsImport(headers.slice(0, 1 + peerHeaders)),
+    },
+    2,
+  )
+  const perHeader = (ms: number, count: number): number => (1000 * ms) / count
+  const peer = { baseline: perHeader(best.peer, peerHeaders), against: peerName, unit: 'µs' }
+  const bare = { baseline: best.bare, against: bareName }
+  yield speedUp({ name: `clique: library, one thread, ${name}`, ours: best.fast, ...bare }, 0.9)
+  yield speedUp(
+    { name: 'clique: library, one thread, a header', ours: perHeader(best.fast, sealed.length), ...peer },
+    100,
+  )
+  yield speedUp({ name: `clique: audit, whole process, 2 threads, ${name}`, ours: best.audit, ...bare }, 1.25)
+  yield speedUp(
+    {
+      name: 'clique: portable back end, a header',
+      ours: perHeader(best.portable, short.length - 1),
+      ...peer,
+    },
+    6,
+  )
+}
+
+async function interfaceRow(headers: readonly Uint8Array[]): Promise<Row> {
+  const settings = { period, checkpoint: toId(present(headers[0])) }
+  const blocks = headers.slice(1)
+  const { direct, through } = await interleave({
+    direct: library(headers, 'fast'),
+    through: async () => {
+      const engine = await clique.create(settings, { headersOnly: true })
+      return async () => assert((await verifyChain(engine, blocks)).valid, 'the chain is valid')
+    },
+  })
+  return costRatio(
+    {
+      name: 'clique: verifyChain through the interface',
+      ours: through,
+      baseline: direct,
+      against: 'the rules called directly',
+    },
+    1.15,
+  )
+}
+
+async function* commandRows(headers: readonly Uint8Array[], folder: string): AsyncIterable<Row> {
+  const [chain, genesis] = [join(folder, 'small.rlp'), join(folder, 'genesis.json')]
+  writeFileSync(chain, Buffer.concat(headers))
+  const signer = `0x${'12'.repeat(20)}`
+  await node(
+    ...cliqueCommand(
+      'genesis',
+      '--chain-id',
+      '7',
+      '--signer',
+      signer,
+      '--fund',
+      `${signer}=1`,
+      '--out',
+      genesis,
+    ),
+  )
+  const run =
+    (...args: string[]): Trial =>
+    () =>
+    () =>
+      node(...cliqueCommand(...args))
+  const { idle, ...commands } = await interleave(
+    {
+      idle: () => () => node('-e', '0'),
+      audit: run('audit', chain, '--period', '5'),
+      snapshot: run('snapshot', chain, '--period', '5', '--at', '10'),
+      diagnose: run('diagnose', chain, chain, '--period', '5'),
+      genesis: run('genesis', genesis),
+    },
+    3,
+  )
+  for (const [name, ours] of Object.entries(commands)) {
+    yield costRatio({ name: `clique: ${name}, a small input`, ours, baseline: idle, against: 'node -e 0' }, 6)
+  }
+}
+
+export const rows: Suite = async function* () {
+  const folder = scratchFolder()
+  const { name, headers } = await longChain()
+  yield* longRows(name, headers, folder)
+  yield await interfaceRow(headers.slice(0, 4000))
+  yield* commandRows(headers.slice(0, 32), folder)
+  yield* widthRows()
+}
