@@ -21,6 +21,10 @@ export class Mempool {
     return this.#bytes
   }
 
+  get oldest(): Transaction | undefined {
+    return this.#waiting.values().next().value
+  }
+
   get(id: Id): Transaction | undefined {
     return this.#waiting.get(id)
   }

@@ -28,6 +28,7 @@ export class TransactionGossip<T extends Types> {
   /** Those submitted here, by when they were last offered. Peers may have missed them or lost them in a crash. */
   readonly #own = new Map<Id, { readonly offeredAtMs: number; readonly expiresAtMs: number }>()
   #unsent: Transaction[] = []
+  #front: { readonly transaction?: Transaction; readonly sinceMs: number } = { sinceMs: 0 }
   #sendAtMs = never
   #sweepAtMs = 0
 
@@ -71,17 +72,24 @@ export class TransactionGossip<T extends Types> {
     for (const frame of frames(this.#overdue(nowMs))) sendToNeighbours(this.#context, frame)
   }
 
-  /** At most one message's worth of our own transactions that have waited for several blocks. */
+  /**
+   * At most one message's worth of our own transactions that have waited for several blocks. While the front
+   * of the mempool moves they are only waiting their turn; one that peers lack ends up stuck there.
+   */
   #overdue(nowMs: number): Transaction[] {
     const { chain, engine } = this.#context
+    const { oldest } = chain.mempool
+    if (oldest !== this.#front.transaction) this.#front = { transaction: oldest, sinceMs: nowMs }
+    const cutOffMs = nowMs - Math.max(4000, 4 * engine.blockMs)
     const overdue: Transaction[] = []
     let size = 0
     for (const [id, { offeredAtMs, expiresAtMs }] of this.#own) {
-      if (size >= frameBytes || nowMs < offeredAtMs + Math.max(5000, 4 * engine.blockMs)) break
+      if (size >= frameBytes || offeredAtMs > cutOffMs) break
+      const waiting = chain.mempool.get(id)
+      if (waiting && this.#front.sinceMs > cutOffMs) continue
       this.#own.delete(id)
       if (expiresAtMs < nowMs || chain.ledger.find(id, () => false)) continue
       this.#own.set(id, { offeredAtMs: nowMs, expiresAtMs })
-      const waiting = chain.mempool.get(id)
       if (waiting) overdue.push(waiting)
       size += waiting?.bytes.length ?? 0
     }
