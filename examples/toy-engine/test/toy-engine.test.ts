@@ -17,8 +17,14 @@ test('the toy engine conforms', async () => {
   expect(Math.min(...Object.values(report))).toBeGreaterThan(10)
 })
 
-test('the toy engine is under 150 lines', () => {
-  expect(readFileSync(new URL('../index.js', import.meta.url), 'utf8').split('\n').length).toBeLessThan(150)
+test('the toy engine is under 150 lines, and the manual quotes it faithfully', () => {
+  const read = (path) => readFileSync(new URL(path, import.meta.url), 'utf8')
+  const squeeze = (text) => text.replace(/\s+/g, ' ').trim()
+  const source = read('../index.js')
+  const excerpts = [...read('../../../docs/writing-an-engine.md').matchAll(/```js\n(.*?)```/gs)].slice(0, -1)
+  expect(source.split('\n').length).toBeLessThan(150)
+  expect(excerpts).toHaveLength(5)
+  for (const [, excerpt] of excerpts) expect(squeeze(source)).toContain(squeeze(excerpt))
 })
 
 const flaws = {

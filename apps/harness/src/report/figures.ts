@@ -41,6 +41,17 @@ const figures: readonly Figure[] = [
   },
   { key: 'inclusionMs', title: 'Time to inclusion', of: (run) => median(run.inclusionMs), show: seconds },
   { key: 'settlementMs', title: 'Time to settlement', of: (run) => median(run.settlementMs), show: seconds },
+  {
+    key: 'blockSettlementMs',
+    title: 'Time for a block to settle',
+    of: (run) =>
+      median(
+        run.blocks.flatMap(({ parent, seenMs, settledMs }) =>
+          parent && settledMs !== undefined ? settledMs - seenMs : [],
+        ),
+      ),
+    show: seconds,
+  },
   { key: 'deepestReorg', title: 'Deepest reorg', of: (run) => run.deepestReorg, show: count },
   {
     key: 'bytesSent',

@@ -136,16 +136,14 @@ export function throughput(runs: readonly Run[]): TopLevelSpec {
     )
   })
   const y = { field: 'total', type: 'quantitative', title: 'transactions' } as const
-  const layer = runs
-    .slice(0, 1)
-    .flatMap((run): Layer[] => [
-      shadedFaults(run),
-      {
-        data: { values },
-        mark: { type: 'line', interpolate: 'step-after' },
-        encoding: { x: timeAxis(run, 'at'), y, color: byEngine(runs) },
-      },
-    ])
+  const layer = runs.slice(0, 1).flatMap((run): Layer[] => [
+    shadedFaults(run),
+    {
+      data: { values },
+      mark: { type: 'line', interpolate: 'step-after' },
+      encoding: { x: timeAxis(run, 'at'), y, color: byEngine(runs) },
+    },
+  ])
   return { width, height: 220, layer }
 }
 
