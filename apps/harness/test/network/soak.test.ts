@@ -32,7 +32,7 @@ function doubleSignatures(engine, lives) {
 /** Every block that these processes logged as final must be in the node's chain. */
 async function expectFinalBlocksKept(node, finals) {
   for (const { height, id } of finals) {
-    expect((await node.call('quorate_block', { height: Number(height) }))?.id, `height ${height}`).toBe(id)
+    expect((await node.call('quorate_block', { height }))?.id, `height ${height}`).toBe(id)
   }
 }
 
@@ -41,28 +41,27 @@ test.each(engineNames)(
   { timeout: 400_000 + kills * 30_000 },
   async (name) => {
     // A short rollback limit makes blocks final on engines that have no finality of their own.
-    const net = await createCluster(name, { blockMs: 400, edit: { limits: { rollbackBlocks: 16 } } })
+    const net = await createCluster(name, { blockMs: 400, edit: { limits: { rollbackBlocks: 10 } } })
     const nodes = await net.startAll(verbose)
     const lives = [...nodes]
-    await agreeAt(nodes, 2)
+    await until('each has a final block', () => nodes.every((node) => node.logs('final').length > 0))
     const choices = fc.record({ victim: fc.nat(3), pauseMs: fc.nat(1500) })
     for (const { victim, pauseMs } of fc.sample(fc.noBias(choices), { seed, numRuns: kills })) {
       await nodes[victim].call('quorate_submit', { text: `before life ${lives.length}` })
       await sleep(pauseMs)
       expect(await nodes[victim].stop('SIGKILL')).toBe('SIGKILL')
-      const finals = nodes[victim].logs('final')
+      const finals = lives.filter(({ index }) => index === victim).flatMap((life) => life.logs('final'))
       nodes[victim] = await net.start(victim, verbose)
       lives.push(nodes[victim])
       // The height at start is from the disk alone, before any peer could have repaired it.
-      expect(nodes[victim].height).toBeGreaterThanOrEqual(Number(finals.at(-1)?.height ?? 0))
-      await expectFinalBlocksKept(nodes[victim], finals)
+      expect(nodes[victim].height).toBeGreaterThanOrEqual(finals.at(-1).height)
+      await expectFinalBlocksKept(nodes[victim], finals.slice(-20))
     }
 
     const heights = await Promise.all(nodes.map(async (node) => (await node.status()).height))
     await agreeAt(nodes, Math.max(...heights) + 2)
-    await until('a block is final', () => lives.some((life) => life.logs('final').length > 0))
     const finals = new Map(lives.flatMap((life) => life.logs('final')).map((block) => [block.id, block]))
-    await agreeAt(nodes, Math.max(...[...finals.values()].map(({ height }) => Number(height))))
+    await agreeAt(nodes, Math.max(...[...finals.values()].map(({ height }) => height)))
     for (const node of nodes) await expectFinalBlocksKept(node, [...finals.values()])
     expect(await Promise.all(nodes.map((node) => node.stop()))).toEqual([0, 0, 0, 0])
     expect(doubleSignatures((await loadNetwork(net.path)).engine, lives)).toEqual([])

@@ -95,7 +95,7 @@ function block({ network: { engine }, node, progress }: Subject, params: unknown
     height: Number(height),
     timeMs,
     final: height <= progress.final.height,
-    transactions: node.transactionsAt?.(height),
+    transactions: node.transactionsAt(height),
   })
   const { header } = engine.genesis
   if (wanted === header.id || wanted === header.height) return summary(header)
