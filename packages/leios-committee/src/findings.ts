@@ -1,4 +1,4 @@
-import type { KeyedPool } from '@quorate/praos/stake'
+import type { KeyedPool, RegisteredKey } from '@quorate/praos/stake'
 import { hex } from '@scure/base'
 import type { Committee, KeyRules, Seat } from './committee.js'
 import { rulesOf } from './profile.js'
@@ -16,6 +16,12 @@ export interface Finding {
 export const activationEpochs = 2
 
 const seatsNamed = 8
+
+/** Whether a key is too new for an epoch's snapshot, as one from a node's live pool state can be. */
+export function isAfterSnapshot(key: RegisteredKey | undefined, epoch: number | undefined): boolean {
+  // Keys of epoch 0 may be in genesis, which needs no snapshot.
+  return epoch !== undefined && (key?.registeredEpoch ?? 0) >= Math.max(epoch, 1)
+}
 
 function repeatedKeys(seats: readonly Seat[]): (seat: Seat) => boolean {
   const names = seats.map(({ publicKey }) => publicKey && hex.encode(publicKey))
@@ -39,7 +45,7 @@ export function findKeyFaults(
       },
     ]
   }
-  const registered = new Map(pools.map(({ poolId, key }) => [poolId, key?.registeredEpoch]))
+  const keys = new Map(pools.map(({ poolId, key }) => [poolId, key]))
   const { other } = rulesOf(committee.profile)
   const faults: readonly [Finding['level'], string, string, (seat: Seat) => boolean][] = [
     ['warning', 'bad-proof', 'invalid proof of possession', ({ keyless }) => keyless === 'bad-proof'],
@@ -53,7 +59,7 @@ export function findKeyFaults(
     [
       'warning',
       'expiring',
-      'key lapses unless a new one is registered by the end of this epoch, or was already',
+      'key expires within two epochs, which is as long as a new one takes to count',
       ({ publicKey, lastEpoch = Number.POSITIVE_INFINITY }) =>
         publicKey !== undefined && epoch !== undefined && lastEpoch < epoch + activationEpochs,
     ],
@@ -61,8 +67,7 @@ export function findKeyFaults(
       'warning',
       'key-too-new',
       "key registered after this epoch's snapshot was taken; give the keys of that snapshot",
-      // Keys of epoch 0 may be in genesis, which needs no snapshot.
-      ({ poolId }) => epoch !== undefined && (registered.get(poolId) ?? 0) >= Math.max(epoch, 1),
+      ({ poolId }) => isAfterSnapshot(keys.get(poolId), epoch),
     ],
     // The Blueprint page allows it, and late revisions of the ledger refuse it at registration.
     ['warning', 'repeated-key', 'key shared with another seat', repeatedKeys(committee.seats)],

@@ -40,7 +40,7 @@ export {
   updateParameters,
   updateStake,
 } from './engine/registry.js'
-export { activationEpochs, type Finding } from './findings.js'
+export { activationEpochs, type Finding, isAfterSnapshot } from './findings.js'
 export { decodeKeyFile, encodeKeyFile, type KeyFile, type KeyFileKind } from './key-file.js'
 export { type BlsKey, judgeProofs, type ProofStatus, proveKey, verifyKey } from './keys.js'
 export {

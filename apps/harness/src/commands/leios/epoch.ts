@@ -2,6 +2,7 @@ import { QuorateError } from '@quorate/engine-api/basics'
 import {
   type Bls,
   type Committee,
+  isAfterSnapshot,
   type KeyedPool,
   type KeyRules,
   loadBls,
@@ -57,6 +58,10 @@ export function remarkOnGaps({ pools, rules }: Epoch, { stake }: SeatingOptions)
     printRemark(`note: ${stake} has no keys; add the columns bls_key and bls_proof, or give --pool-state`)
   } else if (rules.epoch === undefined && pools.some(({ key }) => key?.registeredEpoch !== undefined)) {
     printRemark('note: without --epoch, no key is taken to have expired')
+  } else if (pools.some(({ key }) => isAfterSnapshot(key, rules.epoch))) {
+    printRemark(
+      `note: some keys are too new for the snapshot of epoch ${rules.epoch}, but are taken as given`,
+    )
   }
 }
 

@@ -13,9 +13,10 @@ import type { SeatingOptions } from './options.js'
 import { labelled, withShare } from './output.js'
 
 function describeDistance({ rank, seatCount, stakeToSpare, stakeNeeded }: Standing): string {
-  return stakeNeeded === undefined
-    ? `${seatCount - 1 - rank} places above the last seat; it can lose ${stakeToSpare} and stay seated`
-    : `${rank - seatCount + 1} places below the last seat; it needs ${stakeNeeded} more`
+  const count = Math.abs(seatCount - 1 - rank)
+  const places = count === 1 ? '1 place' : `${count} places`
+  if (stakeNeeded !== undefined) return `${places} below the last seat; it needs ${stakeNeeded} more`
+  return `${count === 0 ? 'it has' : `${places} above`} the last seat; it can lose ${stakeToSpare} and stay seated`
 }
 
 export async function seat(options: SeatingOptions & { readonly pool: string }): Promise<void> {
