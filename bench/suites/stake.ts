@@ -14,9 +14,6 @@ import { costRatio, interleave, type Row, type Suite, type Trial } from '../meas
 
 const mainnetPools = 2800
 
-/** Ten times the input may cost this much more: sorting's logarithm, and caches that it no longer fits. */
-const widthLimit = 15
-
 function drawPools(count: number): Pool[] {
   return Array.from({ length: count }, () => ({
     poolId: randomBytes(28).toString('hex'),
@@ -31,10 +28,12 @@ async function width(
 ): Promise<Row> {
   const times = await interleave({ small: await trialOf(usual), large: await trialOf(10 * usual) }, 3)
   const against = `the same for ${usual}`
-  return costRatio(
-    { name: `${name}, ${10 * usual} pools`, ours: times.large, baseline: times.small, against },
-    widthLimit,
-  )
+  return costRatio({
+    name: `${name}, ${10 * usual} pools`,
+    ours: times.large,
+    baseline: times.small,
+    against,
+  })
 }
 
 const formats: Record<string, (pools: readonly Pool[]) => string> = {

@@ -30,6 +30,7 @@ function whyNoStake(text: string): QuorateError {
 
 /** Reads a stake exactly. `1,234` and `1.234` are read only with the column's `groupMark`. */
 export function parseStake(text: string, groupMark?: string): bigint {
+  if (/^\d{1,19}$/.test(text)) return BigInt(text)
   const whole = text.length <= 64 ? formatted.exec(text)?.groups?.whole : undefined
   if (whole === undefined) throw whyNoStake(text)
   const mark = /^\+?\d{1,3}([.,])\d{3}$/.exec(text)?.[1]

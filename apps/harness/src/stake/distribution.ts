@@ -18,7 +18,7 @@ function readRows(table: Table, layout: Layout): Distribution {
   const pools: KeyedPool[] = []
   let epoch: number | undefined
   const readRow = (cells: readonly string[], row: number): void => {
-    const cell = (column = -1): string => cells[column] ?? ''
+    const cell = (column?: number): string => (column === undefined ? '' : (cells[column] ?? ''))
     if (cells.some((text, column) => text !== '' && column > layout.poolId && !table.columns[column])) {
       throw new QuorateError(
         'stray-cell',

@@ -76,5 +76,8 @@ export async function makeDevnet<P extends Parts>(
   if (network.settings.selfDeclaredStake && !publicSeed) {
     remarks.push('selfDeclaredStake is on: anyone who can reach the network can claim any stake.')
   }
+  if (!network.settings.selfDeclaredStake && founders.length < owners.length) {
+    remarks.push('Nodes with no stake only follow: they can register only if selfDeclaredStake is set.')
+  }
   return { config, keys: owners.map(({ keys }) => keys), remarks }
 }

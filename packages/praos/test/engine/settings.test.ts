@@ -11,6 +11,8 @@ describe('a new network', () => {
     const { config, keys } = await devnet({ publicSeed: false })
     expect(config).toMatchObject({ slotsPerDraw: 1, selfDeclaredStake: false })
     expect(keys[0].publicSeed).toBeUndefined()
+    const closed = await devnet({ publicSeed: false, stakes: [1n, 0n] })
+    expect(closed.remarks).toEqual([expect.stringContaining('only follow')])
     const open = await devnet({ publicSeed: false, settings: { selfDeclaredStake: true } })
     expect(open.remarks).toEqual([expect.stringContaining('anyone')])
   })
