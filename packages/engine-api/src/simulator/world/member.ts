@@ -7,6 +7,7 @@ import type { Host, NodeEvent, Peer, Relay, Write } from '../../node/host.js'
 import { type Limits, never } from '../../node/limits.js'
 import { Node } from '../../node/node.js'
 import type { NodeName } from '../scenario/steps.js'
+import type { Counts } from './counts.js'
 import type { Disk } from './disk.js'
 import type { Network, Packet, Port } from './network.js'
 import type { Recipient, Timeline } from './timeline.js'
@@ -31,6 +32,8 @@ export interface Surroundings<T extends Types> {
   readonly limits: Partial<Limits> | undefined
   readonly diskRandom: Random
   portOf(peer: Peer): Port | undefined
+  /** Where a node is to keep its counts of notes, if not by itself. */
+  countsOf(port: Port): ((name: string) => Counts) | undefined
   publish(member: Member<T>, event: MemberEvent<T>): void
 }
 
@@ -92,6 +95,7 @@ export class Member<T extends Types> implements Host<T>, Recipient<number>, Iden
     try {
       this.node = new Node({
         ...this.software,
+        ...{ counts: this.#around.countsOf(this.port) },
         host: this,
         seed,
         application,

@@ -1,4 +1,5 @@
 import type { Random } from '../../basics/index.js'
+import { Inbox } from './inbox.js'
 import type { Recipient, Timeline } from './timeline.js'
 import type { Message } from './wiretap.js'
 
@@ -23,6 +24,8 @@ export interface Packet {
 /** Stands between a node and the network, and calls `pass` for whatever gets out. */
 export type Filter = (packet: Packet, to: Port, pass: (packet: Packet, to: Port) => void) => void
 
+/** Beyond this many nodes a network counts as large, and its times of arrival are rounded to half the latency. */
+export const smallNetworkNodes = 32
 /** A reordered message takes up to this many times as long. */
 const reorderFactor = 10
 /** A link whose queue is this long drops what more it is given. */
@@ -34,6 +37,7 @@ export class Port implements Recipient<Packet> {
   readonly peer: string
   /** Its place in each message's list of who has had it by gossip. */
   readonly slot: number
+  readonly inbox: Inbox<Packet>
   link: Link
   /** Ports hear each other only on the same side of a partition. */
   side = 0
@@ -48,7 +52,8 @@ export class Port implements Recipient<Packet> {
   uplinkFreeMs = 0
   downlinkFreeMs = 0
 
-  constructor(peer: string, slot: number, link: Link) {
+  constructor(peer: string, slot: number, link: Link, timeline: Timeline, grainMs: number) {
+    this.inbox = new Inbox(timeline, this, grainMs)
     this.peer = peer
     this.slot = slot
     this.link = link
@@ -85,12 +90,23 @@ export class Network {
   readonly ports: Port[] = []
   readonly #timeline: Timeline
   readonly #random: Random
-  readonly #slots: number
+  readonly #nodes: number
+  readonly #link: Link
 
-  constructor(timeline: Timeline, random: Random, slots: number) {
-    this.#slots = slots
+  constructor(timeline: Timeline, random: Random, nodes: number, link: Link) {
+    this.#nodes = nodes
+    this.#link = link
     this.#timeline = timeline
     this.#random = random
+  }
+
+  /** The port of a node, or of its twin. */
+  addPort(index: number, twin: boolean): Port {
+    const grainMs = this.#nodes > smallNetworkNodes ? Math.ceil(this.#link.latency / 2) : 1
+    const [peer, slot] = twin ? [`${index}b`, this.#nodes + index] : [`${index}`, index]
+    const port = new Port(peer, slot, this.#link, this.#timeline, grainMs)
+    this.ports.push(port)
+    return port
   }
 
   broadcast(from: Port, message: Message): void {
@@ -111,7 +127,7 @@ export class Network {
 
   /** A message's list of who has had it by gossip. */
   gossipList(message: Message): Uint8Array {
-    message.gossiped ??= new Uint8Array(this.#slots)
+    message.gossiped ??= new Uint8Array(2 * this.#nodes)
     return message.gossiped
   }
 
@@ -147,9 +163,9 @@ export class Network {
     if (this.happens(Math.max(from.link.loss, to.link.loss))) return
     to.downlinkFreeMs = Math.max(to.downlinkFreeMs, nowMs) + transferMs(message, to)
     const readyMs = Math.ceil(Math.max(from.uplinkFreeMs, to.downlinkFreeMs))
-    this.#timeline.schedule(readyMs + this.#delayMs(from.link, to.link), to, packet)
+    to.inbox.post(readyMs + this.#delayMs(from.link, to.link), packet)
     if (this.happens(Math.max(from.link.duplicate, to.link.duplicate))) {
-      this.#timeline.schedule(readyMs + this.#delayMs(from.link, to.link), to, packet)
+      to.inbox.post(readyMs + this.#delayMs(from.link, to.link), packet)
     }
   }
 

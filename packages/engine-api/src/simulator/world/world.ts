@@ -5,9 +5,10 @@ import type { ConsensusEngine, Traits } from '../../engine.js'
 import type { Peer } from '../../node/host.js'
 import type { Limits } from '../../node/limits.js'
 import type { NodeName } from '../scenario/steps.js'
+import { type Counts, CountTable } from './counts.js'
 import { Disk } from './disk.js'
 import { Member, type MemberEvent, type Software, type Surroundings } from './member.js'
-import { type Link, Network, Port } from './network.js'
+import { type Link, Network, type Port, smallNetworkNodes } from './network.js'
 import { Timeline } from './timeline.js'
 import { Wiretap } from './wiretap.js'
 
@@ -69,6 +70,7 @@ export class World<T extends Types> implements Surroundings<T> {
   readonly #byPeer = new Map<Peer, Member<T>>()
   readonly #listeners = new Map<string, ((member: Member<T>, event: never) => void)[]>()
   readonly #offsets: readonly number[]
+  readonly #tables = new Map<string, CountTable>()
 
   constructor(blueprint: Blueprint<T>) {
     const { seed, software, nodes, link } = blueprint
@@ -78,11 +80,11 @@ export class World<T extends Types> implements Surroundings<T> {
     this.application = blueprint.application
     this.limits = blueprint.limits
     this.diskRandom = seededRandom(seed, 'disk')
-    this.network = new Network(this.timeline, seededRandom(seed, 'network'), 2 * nodes.length)
+    this.network = new Network(this.timeline, seededRandom(seed, 'network'), nodes.length, link)
     this.wiretap = new Wiretap(software.engine, software.codec)
     this.#offsets = neighbourOffsets(nodes.length)
     for (const [name, node] of nodes.entries()) {
-      const port = new Port(String(name), name, link)
+      const port = this.network.addPort(name, false)
       this.#add(new Member({ ...node, name, port, disk: new Disk() }, this)).honest = node.honest
     }
     this.on('started', (member) => this.#tellNeighbours(member, 'connect'))
@@ -90,6 +92,7 @@ export class World<T extends Types> implements Surroundings<T> {
     this.timeline.every(generationMs, () => {
       this.wiretap.age()
       blueprint.age()
+      for (const table of this.#tables.values()) table.age()
     })
   }
 
@@ -119,6 +122,16 @@ export class World<T extends Types> implements Surroundings<T> {
     return this.#byPeer.get(peer)?.port
   }
 
+  countsOf({ slot }: Port): ((name: string) => Counts) | undefined {
+    const { length } = this.blueprint.nodes
+    if (length <= smallNetworkNodes || slot >= length) return undefined
+    return (name) => {
+      const table = this.#tables.get(name) ?? new CountTable(length)
+      this.#tables.set(name, table)
+      return table.column(slot)
+    }
+  }
+
   /** The honest members that are up. */
   witnesses(): Member<T>[] {
     return this.members.filter(({ honest, node }) => honest && node)
@@ -134,17 +147,15 @@ export class World<T extends Types> implements Surroundings<T> {
     const { keys, software } = original
     const index = this.indexOf(original)
     const name = `${index}b` as const
-    const port = new Port(name, index + this.blueprint.nodes.length, this.blueprint.link)
-    return (
-      this.find(name) ??
-      this.#add(new Member({ name, keys, software, port, disk: new Disk(original.disk) }, this))
-    )
+    const known = this.find(name)
+    if (known) return known
+    const port = this.network.addPort(index, true)
+    return this.#add(new Member({ name, keys, software, port, disk: new Disk(original.disk) }, this))
   }
 
   #add(member: Member<T>): Member<T> {
     this.members.push(member)
     this.#byPeer.set(member.port.peer, member)
-    this.network.ports.push(member.port)
     return member
   }
 
