@@ -3,7 +3,7 @@
 import blst from '@chainsafe/blst'
 import { expand_message_xmd } from '@noble/curves/abstract/hash-to-curve.js'
 import { sha256 } from '@noble/hashes/sha2.js'
-import { present } from '@quorate/engine-api/basics'
+import { assert, present } from '@quorate/engine-api/basics'
 import mcl from 'mcl-wasm'
 import { signatureTag } from '../suite.js'
 import type { Backend, Group } from './backend.js'
@@ -19,8 +19,9 @@ const generatorHex =
 const identityFlag = 0x40
 const signFlag = 0x20
 const fieldBytes = 48
-/** mcl's `mulVec` copies its input to a small stack, and overflowing that corrupts the instance. */
+/** mcl copies its input to a small stack, and overflowing that corrupts the instance. */
 const maxVector = 1024
+const maxMessageBytes = 1024
 
 function groupOf<P extends Key | Signature>(
   Point: { fromBytes(bytes: Uint8Array, checkSubgroup: boolean): P },
@@ -88,7 +89,7 @@ function toG2(key: Key): mcl.G2 {
 
 /** RFC 9380's hash_to_curve. mcl has the signature tag built in, and for another maps the two halves. */
 function hash(tag: string, message: Uint8Array): mcl.G1 {
-  if (tag === signatureTag && message.length <= maxVector) return mcl.hashAndMapToG1(message)
+  if (tag === signatureTag && message.length <= maxMessageBytes) return mcl.hashAndMapToG1(message)
   const uniform = expand_message_xmd(message, tag, 128, sha256)
   return mcl.add(toField(uniform.subarray(0, 64)).mapToG1(), toField(uniform.subarray(64)).mapToG1())
 }
@@ -106,6 +107,7 @@ async function initialise(): Promise<Backend<Key, Signature, mcl.G1>> {
   await mcl.init(mcl.BLS12_381)
   mcl.setETHserialization(true)
   mcl.setMapToMode(mcl.IRTF)
+  const memory = mcl.getMemory()
   const generator = toG2(blst.Signature.fromHex(generatorHex))
   const negatedGeneratorLines = new mcl.PrecomputedG2(mcl.neg(generator))
   return {
@@ -115,6 +117,11 @@ async function initialise(): Promise<Backend<Key, Signature, mcl.G1>> {
     hash,
     combineHashes,
     pairingsMatch(signature, [first, ...rest]) {
+      // mcl has one instance per thread. A new one would lack our lines, and refuse every signature.
+      assert(
+        mcl.getMemory() === memory,
+        'no other code starts mcl-wasm again (else use the portable back end)',
+      )
       const [point, key] = present(first)
       const product = rest.reduce(
         (product, [point, key]) => mcl.mul(product, mcl.millerLoop(point, toG2(key))),
