@@ -72,7 +72,7 @@ function parseEnvelope(text: string): { readonly type?: unknown; readonly cborHe
   try {
     return JSON.parse(text) ?? {}
   } catch {
-    return refuse('expected a JSON text envelope, as cardano-cli writes')
+    return refuse('not valid JSON; expected a text envelope as cardano-cli writes it, or a bech32 key')
   }
 }
 

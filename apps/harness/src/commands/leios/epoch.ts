@@ -1,4 +1,3 @@
-import { QuorateError } from '@quorate/engine-api/basics'
 import {
   type Bls,
   type Committee,
@@ -6,12 +5,10 @@ import {
   type KeyedPool,
   type KeyRules,
   loadBls,
-  maxKeyAgeEpochs,
   selectCommittee,
 } from '@quorate/leios-committee/rules'
 import { printRemark } from '../../cli/output.js'
 import { readStake } from '../../stake/read.js'
-import { readJsonFields } from './input.js'
 import type { CommitteeOptions, SeatingOptions } from './options.js'
 
 /** One epoch's pools, and the rules that seat them. */
@@ -20,27 +17,11 @@ export interface Epoch {
   readonly rules: KeyRules & { readonly size: number }
 }
 
-function deriveMaxKeyAge(path: string): number {
-  const genesis = readJsonFields(path)
-  const field = (name: string): number => {
-    const value = genesis[name]
-    if (typeof value === 'number' && Number.isSafeInteger(value) && value > 0) return value
-    throw new QuorateError(
-      'bad-genesis',
-      `${path} is not a Shelley genesis: "${name}" is not a positive whole number`,
-    )
-  }
-  return maxKeyAgeEpochs({
-    slotsPerKesPeriod: field('slotsPerKESPeriod'),
-    maxKesEvolutions: field('maxKESEvolutions'),
-    epochLength: field('epochLength'),
-  })
-}
-
 export async function readEpoch(options: SeatingOptions): Promise<Epoch> {
   const { size, profile, genesis, maxKeyAge } = options
   const { pools, epoch } = await readStake(options)
-  const maxKeyAgeEpochs = genesis === undefined ? maxKeyAge : deriveMaxKeyAge(genesis)
+  const maxKeyAgeEpochs =
+    genesis === undefined ? maxKeyAge : (await import('./genesis.js')).readMaxKeyAge(genesis)
   return { pools, rules: { size, profile, epoch: options.epoch ?? epoch, maxKeyAgeEpochs } }
 }
 

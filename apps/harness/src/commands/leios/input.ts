@@ -6,17 +6,13 @@ const maxKeyFileBytes = 64 * 2 ** 10
 /** Room for the votes of 65,536 seats, in hex. */
 const maxFileBytes = 16 * 2 ** 20
 
-function parseFields(path: string, text: string): Readonly<Record<string, unknown>> {
+function readEnvelope(path: string, text: string): unknown {
   try {
-    return JSON.parse(text) ?? {}
+    return JSON.parse(text).cborHex
   } catch {
     // The parser's message would quote the file, which may be a signing key given by mistake.
     throw new QuorateError('bad-json', `${path} is not valid JSON`)
   }
-}
-
-export function readJsonFields(path: string): Readonly<Record<string, unknown>> {
-  return parseFields(path, readText(path, maxFileBytes))
 }
 
 function inKeyFile<V>(path: string, read: () => V): V {
@@ -38,7 +34,7 @@ export function readCbor(path: string): Uint8Array {
   // An array begins with a byte from 0x80 to 0x9f, and UTF-8 text never does.
   if ((bytes[0] ?? 0) >> 5 === 4) return bytes
   const text = new TextDecoder().decode(bytes).trim()
-  const spelled = text.startsWith('{') ? parseFields(path, text).cborHex : text
+  const spelled = text.startsWith('{') ? readEnvelope(path, text) : text
   const digits = typeof spelled === 'string' ? spelled.replace(/^\s*0x/gim, '').replace(/\s+/g, '') : ''
   if (digits !== '' && digits.length % 2 === 0 && !/[^0-9a-f]/i.test(digits))
     return Buffer.from(digits, 'hex')
