@@ -30,7 +30,7 @@ async function* longRows(name: string, headers: readonly Uint8Array[], folder: s
   const file = join(folder, 'chain.rlp.gz')
   writeFileSync(file, gzipSync(Buffer.concat(headers)))
   const sealed = headers.slice(1)
-  const short = headers.slice(0, 1 + 5 * peerHeaders)
+  const short = headers.slice(0, 1 + 10 * peerHeaders)
   const best = await interleave(
     {
       bare: () => () => bareLoop(sealed),

@@ -119,6 +119,13 @@ describe('an audit', () => {
     ).rejects.toMatchObject({ code: 'fork-too-deep' })
   })
 
+  test('refuses to judge a rival of its trusted checkpoint', async () => {
+    const short = await loadRules({ period: 5, epoch: 2 })
+    const [trusted, rival] = ['B C', 'B A'].map((script) => head('ABC', script, short).header)
+    const auditor = await Auditor.start(trusted.bytes, short.config)
+    expect(() => auditor.add(rival)).toThrow(expect.objectContaining({ code: 'before-start' }))
+  })
+
   test('names the blocks that a gap lacks', async () => {
     const { error, headNumber } = await audit(headers(main).toSpliced(10, 3))
     expect([headNumber, error.number, error.code, error.explanation]).toEqual([

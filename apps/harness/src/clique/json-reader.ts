@@ -66,8 +66,11 @@ function parseValue(text: string, origin: string): unknown {
   if (/^(0x)?[0-9a-f]+$/i.test(text)) return text
   try {
     return JSON.parse(text)
-  } catch {
-    throw corrupt(origin, 'expected a block in valid JSON, or its RLP in hex or binary')
+  } catch (error) {
+    throw corrupt(
+      origin,
+      `expected a block in valid JSON, or its RLP in hex or binary (${(error as Error).message})`,
+    )
   }
 }
 

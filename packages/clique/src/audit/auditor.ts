@@ -231,11 +231,15 @@ export class Auditor {
     const { hash, fields } = orphan.header
     const start = this.#engine.genesis.header
     const { floor } = this.#branches
-    if (fields.number === Number(start.height)) {
-      const code = fields.number === 0 ? 'genesis-mismatch' : 'checkpoint-mismatch'
+    if (fields.number === 0 && start.height === 0n) {
       this.#fail(
         orphan,
-        violation(code, `hash of block ${fields.number}`, start.id, hash, 'it belongs to another chain'),
+        violation('genesis-mismatch', 'hash of block 0', start.id, hash, 'it belongs to another chain'),
+      )
+    } else if (fields.number <= start.height) {
+      throw new QuorateError(
+        'before-start',
+        `block ${fields.number} (${hash}) does not come after checkpoint ${start.height} (${start.id}), where the audit began; start at an earlier checkpoint`,
       )
     } else if (fields.number <= floor) {
       throw new QuorateError(

@@ -33,5 +33,5 @@ export async function loadBackend(crypto?: Crypto): Promise<Backend> {
       }
     }
   }
-  return (await import('./portable.js')).portable
+  return (await import('./portable.js')).createPortable()
 }
