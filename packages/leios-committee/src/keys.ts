@@ -21,7 +21,7 @@ export function proveKey(signer: Signer, profile?: Profile): BlsKey {
 }
 
 /** The signature check that a key must pass at registration. It is what defeats a rogue key. */
-export function registrationCheck({ publicKey, proof }: BlsKey, profile?: Profile): Check {
+function registrationCheck({ publicKey, proof }: BlsKey, profile?: Profile): Check {
   return possessionCheck(publicKey, proof, rulesOf(profile).proofTag)
 }
 

@@ -39,11 +39,7 @@ export function signVote(
   }
 }
 
-export function voteItem({ announcingRbHash, seat, signature }: Vote): unknown {
-  return [announcingRbHash, seat, signature]
-}
-
-export function readVote(cbor: CborReader): Vote {
+function readVote(cbor: CborReader): Vote {
   return cbor.array(() => ({
     announcingRbHash: cbor.bytes(hashBytes),
     seat: cbor.uint(maxUint16),
@@ -52,8 +48,8 @@ export function readVote(cbor: CborReader): Vote {
 }
 
 /** The CBOR of a vote: `[announcing_rb_hash, seat, signature]`. */
-export function encodeVote(vote: Vote): Uint8Array {
-  return encodeCbor(voteItem(vote))
+export function encodeVote({ announcingRbHash, seat, signature }: Vote): Uint8Array {
+  return encodeCbor([announcingRbHash, seat, signature])
 }
 
 /** Reads a vote's CBOR, or refuses it as `malformed-vote`. */
