@@ -69,3 +69,18 @@ export function costRatio(costs: Costs, target?: number): Row {
     ...(target !== undefined && { target, met: ratio <= target }),
   }
 }
+
+/** The cost at ten times `size` against the cost at `size`. Linear work gives 10. `#` in the name is the larger size. */
+export async function widthRow(
+  name: string,
+  size: number,
+  trialAt: (size: number) => Trial | Promise<Trial>,
+  rounds = 3,
+): Promise<Row> {
+  const times = await interleave({ ours: await trialAt(10 * size), baseline: await trialAt(size) }, rounds)
+  return costRatio({
+    name: name.replace('#', (10 * size).toLocaleString('en-US')),
+    ...times,
+    against: 'a tenth of the size',
+  })
+}
