@@ -1,17 +1,13 @@
 // Installs and builds whatever is missing or outdated, so that `npm start` and `npm test` work on a fresh clone.
-import { spawnSync } from 'node:child_process'
 import { statSync } from 'node:fs'
+import { runQuietly } from './quietly.js'
 
+/** @param {string} path */
 const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0
 
-function run(command) {
-  const env = { ...process.env, TURBO_TELEMETRY_DISABLED: '1' }
-  // Standard output is kept for the command that follows, which may print JSON.
-  const { status } = spawnSync(command, { shell: true, stdio: ['ignore', 2, 2], env })
-  if (status !== 0) process.exit(status ?? 1)
-}
-
 if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json')) {
-  run('npm ci --include=dev --no-audit --loglevel=error')
+  console.error('Installing dependencies and building. The first time takes a minute or so.')
+  // The flags undo those of an enclosing `npm install --global --install-links` or `--omit=dev`.
+  runQuietly('npm ci --global=false --install-links=false --include=dev --no-audit --loglevel=error')
 }
-run('npm run --silent build')
+runQuietly('npm run --silent build')
