@@ -28,6 +28,7 @@ import { Activity, type BlockRecord } from './activity.js'
 import { Branches, maxForkDepth } from './branches.js'
 import { explain, explainHash } from './causes.js'
 import { noticesOf } from './notices.js'
+import { type Arrival, Orphans } from './orphans.js'
 import { type AuditReport, type BadHeader, openVotesOf } from './report.js'
 
 /** How to audit. */
@@ -58,13 +59,6 @@ export interface AuditedChain {
   readonly trail: readonly BlockRecord[]
 }
 
-interface Orphan {
-  readonly header: SealedHeader
-  readonly origin?: string
-}
-
-const maxOrphans = 20_000
-
 /** Checks a stream of headers with the engine's own `apply`, and follows the heaviest branch among them. */
 export class Auditor {
   /** The settings of an engine with the same rules and start, such as one that decodes on another thread. */
@@ -74,9 +68,8 @@ export class Auditor {
   readonly #engine: ConsensusEngine<CliqueTypes>
   readonly #branches: Branches
   readonly #buried: Activity
-  /** Headers that came before their parents, by parent hash. */
-  readonly #orphans = new Map<Id, Orphan[]>()
-  readonly #counts = { accepted: 0, repeated: 0, orphans: 0 }
+  readonly #orphans = new Orphans()
+  readonly #counts = { accepted: 0, repeated: 0 }
   #startSeen = false
   #error: BadHeader | undefined
 
@@ -156,7 +149,7 @@ export class Auditor {
       )
     } else if (bodyRefusal) this.#fail({ header, origin }, bodyRefusal)
     else if (!this.#startSeen && hash === this.#engine.genesis.header.id) this.#startSeen = true
-    else if (this.#branches.has(fields.number, hash)) this.#counts.repeated++
+    else if (this.#branches.has(fields.number, hash) || this.#orphans.has(hash)) this.#counts.repeated++
     else this.#attach({ header, origin })
     return !this.#error && !hasMerged(this.#config, this.head)
   }
@@ -200,34 +193,30 @@ export class Auditor {
     return link && this.#branches.entry(link.record.hash)
   }
 
-  #attach(first: Orphan): void {
+  #attach(first: Arrival): void {
     const ready = [first]
     for (let next = ready.pop(); next && !this.#error; next = ready.pop()) {
       const { header } = next
       const parent = this.#branches.entry(header.fields.parentHash)
       if (!parent) this.#park(next)
-      else if (this.#apply(parent, next) && this.#orphans.size > 0) {
-        const children = this.#orphans.get(header.hash) ?? []
-        this.#orphans.delete(header.hash)
-        this.#counts.orphans -= children.length
-        for (const child of children) ready.push(child)
-      }
+      else if (this.#apply(parent, next))
+        for (const child of this.#orphans.release(header.hash)) ready.push(child)
     }
     for (const record of this.#branches.bury()) this.#buried.add(record)
   }
 
-  #apply(parent: Entry<CliqueTypes>, orphan: Orphan): boolean {
-    const { header } = orphan
+  #apply(parent: Entry<CliqueTypes>, arrival: Arrival): boolean {
+    const { header } = arrival
     const future = this.#nowMs === undefined ? undefined : checkNotFuture(header.fields, this.#nowMs)
     const verdict = future ?? this.#engine.apply(parent, { header, payload: noPayload })
     if (verdict.ok) {
       this.#branches.insert(parent, verdict.value)
       this.#counts.accepted++
-    } else this.#fail(orphan, verdict, parent.state)
+    } else this.#fail(arrival, verdict, parent.state)
     return verdict.ok
   }
 
-  #park(orphan: Orphan): void {
+  #park(orphan: Arrival): void {
     const { hash, fields } = orphan.header
     const start = this.#engine.genesis.header
     const { floor } = this.#branches
@@ -247,21 +236,14 @@ export class Auditor {
         `block ${fields.number} (${hash}) branches off below block ${floor}, the oldest that is held; audit that branch by itself`,
       )
     } else {
-      const siblings = this.#orphans.get(fields.parentHash) ?? []
-      if (siblings.some(({ header }) => header.hash === hash)) this.#counts.repeated++
-      else {
-        siblings.push(orphan)
-        this.#orphans.set(fields.parentHash, siblings)
-        if (++this.#counts.orphans > maxOrphans) this.#failOrphan()
-      }
+      this.#orphans.add(orphan)
+      if (this.#orphans.overflowing) this.#failOrphan()
     }
   }
 
   /** The lowest orphan is judged against the nearest block, so that the rules refuse it in their own order. */
   #failOrphan(): void {
-    const [lowest] = [...this.#orphans.values()]
-      .flat()
-      .sort((left, right) => left.header.fields.number - right.header.fields.number)
+    const lowest = this.#orphans.lowest()
     if (lowest) this.#apply(this.#ancestor(lowest.header.fields.number - 1) ?? this.#branches.head, lowest)
   }
 
@@ -270,7 +252,7 @@ export class Auditor {
   }
 
   #fail(
-    { header, origin }: Orphan,
+    { header, origin }: Arrival,
     refusal: Refusal & Partial<Violation>,
     parent?: Snapshot,
     explanation: string[] = [],
