@@ -88,6 +88,10 @@ export async function startNode(folder, index, args = [], { input = '', prefix =
   }
 }
 
+/** Short blocks mean short slots, and a signature for each would leave a small machine no time for the rest. */
+const fewerDraws = ['--set', 'slotsPerDraw=10']
+const thriftySettings = { leios: fewerDraws, 'fa-sortition': fewerDraws }
+
 /** A new network in a scratch folder, on free loopback ports. Its nodes end with the test. */
 export async function createCluster(engine, { nodes = 4, blockMs = 500, init = [], edit = {} } = {}) {
   const folder = scratch()
@@ -99,6 +103,7 @@ export async function createCluster(engine, { nodes = 4, blockMs = 500, init = [
     `${nodes}`,
     '--block-ms',
     `${blockMs}`,
+    ...(thriftySettings[engine] ?? []),
     ...init,
     folder,
   ])

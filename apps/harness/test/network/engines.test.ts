@@ -29,10 +29,10 @@ async function transactionsOf(node) {
 
 async function expectDropped(node, identity, { name, code, act }) {
   const rogue = await dialAs(identity, node)
-  const { connection, stream } = await rogue.greet()
+  const { connection, stream } = await until('it connects', rogue.greet)
   await until('the node greets back', async () => (await node.status()).peers.includes(rogue.id))
   await until('gossip flows', () => node.logs('peer-gossiping').some(({ peer }) => peer === rogue.id))
-  await act({ ...rogue, stream })
+  await act({ ...rogue, connection, stream })
   const dropped = await until(`${name} is dropped`, () =>
     node.logs('peer-dropped').find(({ peer }) => peer === rogue.id),
   )

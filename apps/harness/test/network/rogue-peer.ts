@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto'
 import { setImmediate as nextTurn } from 'node:timers/promises'
-import { encodeTransaction, packList } from '@quorate/engine-api'
+import { encodeTransaction, maxMessageBytes, packList } from '@quorate/engine-api'
 import { onTestFinished } from 'vitest'
 import { parseAddress } from '../../src/network/address.js'
 import { peerKeyFrom } from '../../src/network/peer-key.js'
 import { directProtocol } from '../../src/node/transport/link.js'
-import { createStack, maxFrameBytes, toMultiaddr } from '../../src/node/transport/stack.js'
+import { createStack, toMultiaddr } from '../../src/node/transport/stack.js'
 import { topicOf } from '../../src/node/transport/transport.js'
 import { until } from './cluster.js'
 
@@ -36,6 +36,9 @@ export async function dialAs(identity, node) {
 /** Well formed and of no use: a message of one expired transaction. */
 const idleMessage = Buffer.concat([Uint8Array.of(1), packList([encodeTransaction(Uint8Array.of(0), 0)])])
 
+const isGossipOutput = ({ protocol, direction }) =>
+  protocol.startsWith('/meshsub') && direction === 'outbound'
+
 /** Ways to misbehave, each with the code for which a node drops it. `undefined` is the engine's own. */
 export const misdeeds = [
   {
@@ -51,12 +54,14 @@ export const misdeeds = [
   {
     name: 'an oversized frame',
     code: 'peer-bad-frame',
-    act: ({ stream }) => stream.send(packList([new Uint8Array(maxFrameBytes + 1)]).subarray(0, 1000)),
+    act: ({ stream }) => stream.send(packList([new Uint8Array(maxMessageBytes + 1)]).subarray(0, 1000)),
   },
   {
     name: 'an oversized frame, by gossip',
     code: 'peer-gossip-ended',
-    act: ({ publish }) => publish(new Uint8Array(maxFrameBytes + 1)),
+    // The varint of 4 MiB and one byte.
+    act: ({ connection }) =>
+      connection.streams.find(isGossipOutput).send(Uint8Array.of(0x81, 0x80, 0x80, 0x02)),
   },
   {
     name: 'a flood',

@@ -1,9 +1,9 @@
 import type { Stream } from '@libp2p/interface'
 import { LengthPrefixedDecoder } from '@libp2p/utils'
-import { packList, viewOf } from '@quorate/engine-api/basics'
+import { maxMessageBytes, packList, viewOf } from '@quorate/engine-api'
 import { describeMismatch, type NetworkIdentity } from '../../network/identity.js'
 import { Allowance } from './allowance.js'
-import { maxBacklogBytes, maxFrameBytes } from './stack.js'
+import { maxBacklogBytes } from './stack.js'
 
 /**
  * The stream for messages to one peer. Each frame follows its length in four big-endian bytes, and each
@@ -35,8 +35,8 @@ export function detach(bytes: Uint8Array): Uint8Array {
 
 function frameDecoder(): LengthPrefixedDecoder {
   return new LengthPrefixedDecoder({
-    maxDataLength: maxFrameBytes,
-    maxBufferSize: 4 * maxFrameBytes,
+    maxDataLength: maxMessageBytes,
+    maxBufferSize: 4 * maxMessageBytes,
     // A negative length is refused, where the decoder would skip empty frames without counting them.
     lengthDecoder: (data) => viewOf(data.subarray(0, 4)).getUint32(0) || -1,
     encodingLength: () => 4,
@@ -130,7 +130,7 @@ export class Link {
     try {
       return [...decoder.decode(data)]
     } catch {
-      this.#events.drop('peer-bad-frame', `a frame that is empty or longer than ${maxFrameBytes} bytes`)
+      this.#events.drop('peer-bad-frame', `a frame that is empty or longer than ${maxMessageBytes} bytes`)
       return []
     }
   }

@@ -11,10 +11,13 @@ import { createLibp2p } from 'libp2p'
 import type { Address } from '../../network/address.js'
 import { provideWithResolvers } from './with-resolvers.js'
 
-/** The longest frame on either protocol: a node's longest message, with room for gossipsub's envelope. */
-export const maxFrameBytes = (8 << 20) + 4096
+/** The longest frame that gossipsub can encode. */
+export const maxGossipFrameBytes = 4 << 20
 /** The most bytes that wait for a slow peer, on each protocol. */
 export const maxBacklogBytes = 32 << 20
+
+/** Long enough for a peer that is busy catching up. */
+const handshakeMs = 15_000
 
 export type Stack = Libp2p<{ identify: Identify; gossip: GossipSub }>
 
@@ -38,9 +41,12 @@ export function createStack(options: {
     connectionEncrypters: [noise()],
     streamMuxers: [yamux({ maxInboundStreams: 16, streamOptions: { initialStreamWindowSize: 4 << 20 } })],
     connectionGater: options.gater,
-    // The thresholds are per address, and all the nodes of a devnet share one.
     connectionManager: {
       maxConnections: 1024,
+      dialTimeout: handshakeMs,
+      addressDialTimeout: handshakeMs,
+      inboundUpgradeTimeout: handshakeMs,
+      // A second, from one address, which all the nodes of a devnet share.
       inboundConnectionThreshold: 64,
       maxIncomingPendingConnections: 64,
     },
@@ -58,7 +64,7 @@ export function createStack(options: {
         batchPublish: true,
         tagMeshPeers: false,
         seenTTL: 30_000,
-        maxInboundDataLength: maxFrameBytes,
+        maxInboundDataLength: maxGossipFrameBytes,
         maxOutboundBufferSize: maxBacklogBytes,
         scoreParams: { IPColocationFactorWeight: 0, retainScore: 60_000 },
       }),

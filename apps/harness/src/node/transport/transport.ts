@@ -4,7 +4,7 @@ import { type Peer, present, QuorateError, type Relay } from '@quorate/engine-ap
 import { type Address, formatAddress } from '../../network/address.js'
 import type { NetworkIdentity } from '../../network/identity.js'
 import { detach, directProtocol, Link, type Rates } from './link.js'
-import { createStack, type Stack, toMultiaddr } from './stack.js'
+import { createStack, maxGossipFrameBytes, type Stack, toMultiaddr } from './stack.js'
 
 const upkeepMs = 500
 const greetingTimeoutMs = 30_000
@@ -13,6 +13,8 @@ const maxBans = 4096
 /** Peers that the network file does not name. They can never crowd out those that it does. */
 const maxStrangers = 64
 const maxConnectionsPerPeer = 3
+/** Room for the topic, and for control messages that share the frame. */
+const gossipEnvelopeBytes = 1 << 18
 
 const gossipResults = {
   accept: TopicValidatorResult.Accept,
@@ -110,7 +112,12 @@ export class Transport {
     await this.#stack?.stop()
   }
 
+  /** What is too long for gossipsub goes to each peer directly, and nodes forward what comes that way. */
   broadcast(bytes: Uint8Array): void {
+    if (bytes.length + gossipEnvelopeBytes > maxGossipFrameBytes) {
+      for (const link of this.#links.values()) link.send(bytes)
+      return
+    }
     // Publishing fails only while the stack starts or stops, and the node sends again what matters.
     this.#stack?.services.gossip.publish(this.#topic, bytes).catch(() => undefined)
   }
