@@ -2,20 +2,10 @@
 import { randomBytes } from 'node:crypto'
 import { assembleCertificate, encodeHistory, readHistory, signApproval, signingKey } from '@quorate/admission'
 import { type Crypto, unwrap } from '@quorate/engine-api'
-import { costRatio, interleave, type Row, type Trial } from '../../measure.js'
+import { type Row, type Trial, widthRow } from '../../measure.js'
 import { type Churn, churningChain, contextOf, freshKeys, sampleCertificate } from './inputs.js'
 
 type Sized = (size: number) => Trial
-
-async function widthRow(name: string, size: number, trialOf: Sized, rounds: number): Promise<Row> {
-  const ms = await interleave({ small: trialOf(size), large: trialOf(10 * size) }, rounds)
-  const costs = {
-    name: `admission: ${name.replace('N', `${10 * size}`)}`,
-    ours: ms.large,
-    baseline: ms.small,
-  }
-  return costRatio({ ...costs, against: `the same with ${size}` }, 12)
-}
 
 const buildingContext: Sized = (seats) => () => {
   const keys = freshKeys(seats)
@@ -47,10 +37,15 @@ function following(churn: Churn, crypto: Crypto): Sized {
 
 export async function* widthRows(): AsyncIterable<Row> {
   const churn = await churningChain(200)
-  yield await widthRow('build the context of N seats', 3, buildingContext, 20)
-  yield await widthRow('serve N handoffs', 20, serving(churn), 20)
+  yield await widthRow('admission: build the context of # seats', 3, buildingContext, 20)
+  yield await widthRow('admission: serve # handoffs', 20, serving(churn), 20)
   for (const crypto of ['fast', 'portable'] as const) {
-    yield await widthRow(`sign N approvals and assemble them (${crypto})`, 3, approving(crypto), 5)
-    yield await widthRow(`authenticate N handoffs from genesis (${crypto})`, 20, following(churn, crypto), 5)
+    yield await widthRow(`admission: sign # approvals and assemble them (${crypto})`, 3, approving(crypto), 5)
+    yield await widthRow(
+      `admission: authenticate # handoffs from genesis (${crypto})`,
+      20,
+      following(churn, crypto),
+      5,
+    )
   }
 }

@@ -83,6 +83,22 @@ test('a key is strong only if it is a canonical point and not of small order', (
   expect(torsion.every((point) => isStrongKey(Point.BASE.add(point).toBytes()))).toBe(true)
 })
 
+test('the quick test for a point agrees with decoding it', () => {
+  const decodes = (bytes) => {
+    try {
+      return !Point.fromBytes(bytes).isSmallOrder()
+    } catch {
+      return false
+    }
+  }
+  const small = range(64).map((y) => numberToBytesLE(BigInt(y), 32))
+  // Where y is 2^k + 1, y^2 - 1 ends in many zero bits.
+  const sparse = range(250).map((bits) => numberToBytesLE(2n ** BigInt(bits) + 1n, 32))
+  const random = range(600).map((n) => sha512(Uint8Array.of(n, n >> 8)).subarray(0, 32))
+  const encodings = [...small, ...sparse, ...random]
+  expect(encodings.map(isStrongKey)).toEqual(encodings.map(decodes))
+})
+
 test("the engine's memory of a success does not vouch for any other check", () => {
   const verify = createVerifier({})
   const check = { scheme: 'ed25519', keys: [keys[0].publicKey], message, signature: keys[0].sign(message) }

@@ -4,7 +4,8 @@ import { hexToBytes } from '@noble/hashes/utils.js'
 import { type Crypto, QuorateError } from '@quorate/engine-api/basics'
 import { fastBackend } from '#fast'
 import type { Backend, SigningKey } from './backend.js'
-import { decodePoint, portableBackend } from './portable.js'
+import { isOnCurve } from './curve.js'
+import { portableBackend } from './portable.js'
 
 /** Chooses a back end. By default it is `fast` where that loads, else `portable`. */
 export interface CryptoOptions {
@@ -42,7 +43,7 @@ function isStrongEncoding(bytes: Uint8Array): boolean {
 
 /** Whether the bytes are the one encoding of a point that is not of small order. Mixed order is allowed. */
 export function isStrongKey(publicKey: Uint8Array): boolean {
-  return publicKey.length === 32 && isStrongEncoding(publicKey) && decodePoint(publicKey) !== undefined
+  return publicKey.length === 32 && isStrongEncoding(publicKey) && isOnCurve(publicKey)
 }
 
 let fast: { readonly backend: Backend | undefined } | undefined

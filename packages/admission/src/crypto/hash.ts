@@ -6,6 +6,20 @@ import { u64, writeAll } from '../layout.js'
 /** BLAKE2s-256 of the joined parts, under one domain. */
 export type DomainHash = (...parts: readonly Uint8Array[]) => Uint8Array
 
+const digestBytes = 32
+let slab = new Uint8Array()
+let slabUsed = 0
+
+/** Digests share buffers, since giving each its own costs more than computing it. */
+function nextDigest(): Uint8Array {
+  if (slabUsed === slab.length) {
+    slab = new Uint8Array(64 * digestBytes)
+    slabUsed = 0
+  }
+  slabUsed += digestBytes
+  return slab.subarray(slabUsed - digestBytes, slabUsed)
+}
+
 function domainHash(namespace: string, name: string): DomainHash {
   const domain = utf8ToBytes(`${namespace}.${name}`)
   const prefix = concatBytes(utf8ToBytes(`${namespace}.v1.`), writeAll(u64, [BigInt(domain.length)]), domain)
@@ -15,7 +29,7 @@ function domainHash(namespace: string, name: string): DomainHash {
   return (...parts) => {
     start._cloneInto(hasher)
     for (const part of parts) hasher.update(part)
-    const digest = new Uint8Array(32)
+    const digest = nextDigest()
     hasher.digestInto(digest)
     return digest
   }

@@ -12,7 +12,7 @@ const checksBeforeTable = 12
 const rememberedKeys = 48
 
 /** The point that the bytes encode, if they encode one canonically. */
-export function decodePoint(bytes: Uint8Array): EdwardsPoint | undefined {
+function decodePoint(bytes: Uint8Array): EdwardsPoint | undefined {
   try {
     return Point.fromBytes(bytes)
   } catch {
