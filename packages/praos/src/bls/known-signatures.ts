@@ -1,4 +1,4 @@
-import { equalBytes } from '@quorate/engine-api/basics'
+import { equalBytes, present } from '@quorate/engine-api/basics'
 import type { Group } from './backends/backend.js'
 import type { Decoded } from './points.js'
 
@@ -32,14 +32,12 @@ export class KnownSignatures<K, S> {
 
   /** Whether `claimed` is these signers' aggregate, if all of their signatures are known. */
   judge(signers: readonly Decoded<K>[], claimed: Uint8Array): boolean | undefined {
-    const known: S[] = []
-    for (const signer of signers) {
-      const signature = this.#bySigner.get(signer)
-      if (signature === undefined) return undefined
-      if (signers.length === 1) return equalBytes(signature.bytes, claimed)
-      known.push(signature.point)
+    if (signers.length === 1) {
+      const signature = this.#bySigner.get(present(signers[0]))
+      return signature && equalBytes(signature.bytes, claimed)
     }
-    const aggregate = this.#sumOfMost(signers) ?? this.#group.sum(known)
+    const aggregate = this.#sumOfMost(signers) ?? this.#sumOf(signers)
+    if (aggregate === undefined) return undefined
     // It is the identity exactly when the keys cancel.
     return !this.#group.isIdentity(aggregate) && equalBytes(this.#group.encode(aggregate), claimed)
   }
@@ -48,15 +46,23 @@ export class KnownSignatures<K, S> {
     return this.#group.sum(this.#partialSums)
   }
 
-  /** The total less the others, where they are the fewer and no signer is repeated. */
+  #sumOf(signers: readonly Decoded<K>[]): S | undefined {
+    if (!signers.every((signer) => this.#bySigner.has(signer))) return undefined
+    return this.#group.sum(signers.map((signer) => present(this.#bySigner.get(signer)).point))
+  }
+
+  /** The total less the others, where those are the fewer. */
   #sumOfMost(signers: readonly Decoded<K>[]): S | undefined {
-    if (signers.length < termsPerSum || 2 * signers.length <= this.#bySigner.size) return undefined
+    const { size } = this.#bySigner
+    if (signers.length < termsPerSum || signers.length > size || 2 * signers.length <= size) return undefined
     const distinct = new Set(signers)
-    if (distinct.size < signers.length) return undefined
     const others: S[] = []
     this.#bySigner.forEach(({ point }, signer) => {
       if (!distinct.has(signer)) others.push(point)
     })
-    return sumWithout(this.#group, this.#total(), others)
+    // The counts differ if any signer is unknown or repeated.
+    return others.length + signers.length === size
+      ? sumWithout(this.#group, this.#total(), others)
+      : undefined
   }
 }

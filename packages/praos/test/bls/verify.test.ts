@@ -136,6 +136,18 @@ describe.each(['fast', 'portable', 'modelled'])('%s', (crypto) => {
     expect(bls.verify([...valid, ...wrong])).toEqual([true, true, true, true, false, false, false, false])
   })
 
+  test('an aggregate with one signer whose vote is unknown is still judged rightly', async () => {
+    const [bls, { signer }] = await Promise.all([
+      loadBls(crypto),
+      loadBls(crypto === 'modelled' ? crypto : 'fast'),
+    ])
+    const votes = Array.from({ length: 36 }, (_, index) => signed(signerOf({ signer }, index), message))
+    bls.verify(votes.slice(1))
+    const valid = aggregated(bls, votes.slice(0, 34))
+    const { signature } = aggregated(bls, votes.slice(1, 34))
+    expect(bls.verify([valid, { ...valid, signature }])).toEqual([true, false])
+  })
+
   test('a mixed batch finds exactly its forgeries', async () => {
     const bls = await loadBls(crypto)
     const signers = Array.from({ length: crypto === 'portable' ? 4 : 40 }, (_, index) => signerOf(bls, index))
