@@ -10,15 +10,9 @@ import {
   loadBls,
   proveKey,
 } from '@quorate/leios-committee/rules'
-import { costRatio, interleave, type Row, type Trial } from '../../measure.js'
+import { type Row, type Trial, widthRow } from '../../measure.js'
 import { drawElection, drawPools, type Election, quorum } from './election.js'
 import { certificateTrial, votesTrial } from './targets.js'
-
-async function widthRow(name: string, [small, large]: readonly Trial[], rounds: number): Promise<Row> {
-  assert(small && large, 'there are two sizes')
-  const ms = await interleave({ baseline: small, ours: large }, rounds)
-  return costRatio({ name: `leios width: ${name}`, ...ms, against: 'a tenth of the size' })
-}
 
 function committeeTrial(poolCount: number, size: number): Trial {
   const pools = drawPools(poolCount)
@@ -45,25 +39,29 @@ async function proofsTrial(count: number, crypto: Crypto): Promise<Trial> {
   }
 }
 
+async function* backEndRows(crypto: Crypto, seats: number, proofs: number): AsyncIterable<Row> {
+  const [small, large] = await Promise.all([drawElection(seats), drawElection(10 * seats)])
+  const of = (size: number): Election => (size === seats ? small : large)
+  const first = (size: number): Trial => certificateTrial(of(size), crypto, () => {})
+  yield widthRow(`leios width: # votes, ${crypto}`, seats, (size) => votesTrial(of(size), crypto), 1)
+  yield widthRow(`leios width: first certificate of # seats, ${crypto}`, seats, first, 1)
+  yield widthRow(
+    `leios width: # proofs of possession, ${crypto}`,
+    proofs,
+    (size) => proofsTrial(size, crypto),
+    1,
+  )
+}
+
 /** Each operation at ten times a size against that size. */
 export async function* widthRows(): AsyncIterable<Row> {
-  yield widthRow('committee from 28,000 pools', [committeeTrial(2800, 900), committeeTrial(28_000, 9000)], 5)
-  yield widthRow('committee of 65,536 seats', [committeeTrial(6554, 6554), committeeTrial(65_536, 65_536)], 3)
-  for (const [crypto, seatCount] of [
-    ['fast', 9000],
-    ['portable', 400],
-  ] as const) {
-    const elections = await Promise.all([seatCount / 10, seatCount].map(drawElection))
-    if (crypto === 'fast') yield widthRow(`decoding ${seatCount} votes`, elections.map(decodingTrial), 5)
-    yield widthRow(
-      `${seatCount} votes, ${crypto}`,
-      elections.map((election) => votesTrial(election, crypto)),
-      1,
-    )
-    const certificates = elections.map((election) => certificateTrial(election, crypto, () => {}))
-    yield widthRow(`first certificate of ${seatCount} seats, ${crypto}`, certificates, 1)
-    const proofCount = crypto === 'fast' ? 300 : 60
-    const proofs = await Promise.all([proofCount / 10, proofCount].map((count) => proofsTrial(count, crypto)))
-    yield widthRow(`${proofCount} proofs of possession, ${crypto}`, proofs, 1)
-  }
+  yield widthRow('leios width: committee from # pools', 2800, (size) =>
+    committeeTrial(size, Math.floor(size / 3)),
+  )
+  yield widthRow('leios width: committee of # seats', 6553, (size) => committeeTrial(size, size))
+  yield widthRow('leios width: decoding # votes', 900, async (size) =>
+    decodingTrial(await drawElection(size)),
+  )
+  yield* backEndRows('fast', 900, 30)
+  yield* backEndRows('portable', 40, 6)
 }
