@@ -22,7 +22,7 @@ export function packAll(folder: string): Tarball[] {
 }
 
 /** Throws unless a tarball has its licence and README and passes publint and arethetypeswrong. */
-export function lintTarball({ file, folder, contents, manifest }: Tarball): void {
+export function lintTarball({ file, folder, contents }: Tarball): void {
   const missing = ['LICENSE', 'README.md'].filter((name) => !contents.includes(name))
   if (missing.length > 0) throw new Error(`the tarball lacks ${missing.join(' and ')}`)
   if (!readFileSync(join(folder, 'LICENSE')).equals(readFileSync(join(checkout, 'LICENSE')))) {
