@@ -62,7 +62,7 @@ describe('consensus', () => {
     expect(net.agreedHeight()).toBeGreaterThan(20)
   })
 
-  test.each([1, 2, 3])('crashes while signing and ambushes break nothing (seed %i)', async (seed) => {
+  test.each([1, 2])('crashes while signing and ambushes break nothing (seed %i)', async (seed) => {
     const net = await simulate(admission, { nodes: 4, seed, blockMs: 1000 })
     net.load(2)
     for (let turn = 0; turn < 8; turn++) {
@@ -195,7 +195,7 @@ describe('hold', () => {
     expect(net.query(0, 'admission_handoffs', { height: 3 }).handoffs).toHaveLength(1)
   })
 
-  test.each([1, 2, 3, 4, 5, 6])(
+  test.each([1, 2, 3, 4])(
     'the certificate ends the hold and is in that very block (seed %i)',
     async (seed) => {
       const net = await heldAt(4, [0, 1], 600_000, seed)

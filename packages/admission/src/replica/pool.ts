@@ -8,6 +8,14 @@ function hasLapsed(change: Change, state: ChainState): boolean {
   return changeFault(change, state, () => true) !== undefined
 }
 
+/** A certificate comes first, as it may be what a held chain waits for. */
+const precedence = { readiness: 0, 'double-vote': 1, admission: 2, removal: 2 }
+
+function supersedes(change: Change, known: Change): boolean {
+  if (change.kind === 'readiness' && known.kind === 'readiness') return change.height > known.height
+  return precedence[change.kind] > precedence[known.kind]
+}
+
 /** Verified changes that wait for a block, one per validator. */
 export class ChangePool {
   readonly #bySubject = new Map<Id, Change>()
@@ -21,12 +29,10 @@ export class ChangePool {
     return this.#bySubject.size > 0 && this.changes.some((change) => 'certificate' in change)
   }
 
-  /** Says whether the change was new. Only a readiness gives way: to a later one, or to a removal. */
+  /** Says whether the change was taken. */
   add(change: Change, state: ChainState): boolean {
     const known = this.#bySubject.get(change.subject)
-    const replaces =
-      known?.kind === 'readiness' && (change.kind !== 'readiness' || change.height > known.height)
-    if ((known && !replaces) || hasLapsed(change, state)) return false
+    if ((known && !supersedes(change, known)) || hasLapsed(change, state)) return false
     this.#bySubject.set(change.subject, change)
     return true
   }

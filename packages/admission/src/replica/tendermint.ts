@@ -47,6 +47,7 @@ export interface Surroundings {
 
 const never = Number.POSITIVE_INFINITY
 
+/** Decides the block after one parent. It reads no clock, and acts only through `Surroundings.emit`. */
 export class Tendermint {
   readonly transcript: Transcript
   /** When this height's first proposal may be made. */
