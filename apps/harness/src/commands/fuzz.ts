@@ -5,6 +5,7 @@ import { type Command, Option } from 'commander'
 import { fileError, replaceFile } from '../cli/files.js'
 import { example, jsonOption, wholeNumberFrom } from '../cli/options.js'
 import { printResult } from '../cli/output.js'
+import { progressBar } from '../cli/progress.js'
 import type { Failure } from '../fuzz/campaign.js'
 
 interface FuzzOptions {
@@ -40,15 +41,14 @@ async function fuzz(options: FuzzOptions): Promise<void> {
     import('../fuzz/campaign.js'),
   ])
   const factory = await loadEngine(options.engine)
-  const show = (text: string): void => void (process.stderr.isTTY && process.stderr.write(`\r\x1b[K${text}`))
+  const bar = progressBar(factory.name)
   const outcome = await runCampaign({
     ...options,
     factory,
     firstSeed: options.seed,
     timeoutMs: 1000 * options.timeout,
-    onProgress: (done, failed) =>
-      show(`${factory.name}: ${done} of ${options.seeds} seeds, ${failed} failed`),
-  }).finally(() => show(''))
+    onProgress: bar.show,
+  }).finally(bar.clear)
   const failures = await Promise.all(
     outcome.failures.map(async (failure) => ({
       seed: failure.seed,

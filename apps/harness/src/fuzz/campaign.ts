@@ -17,7 +17,8 @@ export interface Campaign {
   /** How long one seed may take before its engine is taken to be stuck. */
   readonly timeoutMs: number
   readonly shrink: boolean
-  onProgress(done: number, failures: number): void
+  /** Told what share of the seeds is done. */
+  onProgress(share: number): void
 }
 
 /** A seed that went wrong. */
@@ -88,7 +89,7 @@ export async function runCampaign(campaign: Campaign): Promise<{ seeds: number; 
         stuck(seed),
       )
       if (failure) found.push({ ...failure, seed })
-      campaign.onProgress(++done, found.length)
+      campaign.onProgress(++done / seeds)
     })
     const failures = found.sort((left, right) => left.seed - right.seed).slice(0, maxFailures)
     await drain(threads, failures.entries(), async ([index, failure]) => {

@@ -76,9 +76,40 @@ function read(value: unknown, nodes?: number): Script {
   return script
 }
 
-/** Returns JSON that is a sound scenario, or throws a `SettingsError` with the path of its first fault. */
+const durationKeys = new Set([
+  'duration',
+  'blockTime',
+  'at',
+  'for',
+  'by',
+  'down',
+  'lifetime',
+  'latency',
+  'jitter',
+])
+
+/** In code a bare number is milliseconds. Someone who types `at: 30` in a file rarely means that. */
+function requireUnits(part: object, path: Placed['path']): void {
+  for (const [key, value] of Object.entries(part)) {
+    const place = [...path, Array.isArray(part) ? Number(key) : key]
+    if (typeof value === 'object' && value && key !== 'settings' && key !== 'params')
+      requireUnits(value, place)
+    if (typeof value !== 'number' || value === 0 || !durationKeys.has(key)) continue
+    throw new SettingsError(
+      'bad-scenario',
+      place,
+      `expected a duration with its unit, such as ${value}s or ${value}ms`,
+    )
+  }
+}
+
+/** Returns a file's JSON if it is a sound scenario, or throws a `SettingsError` with the path of its first fault. */
 export function checkScenario(value: unknown): Scenario {
+  if (Array.isArray(value)) {
+    throw new SettingsError('bad-scenario', [], 'expected a map, with any list of steps under the key steps')
+  }
   read(value)
+  requireUnits(value as Scenario, [])
   return value as Scenario
 }
 
