@@ -39,8 +39,8 @@ function* boundedTokens(text: string, lines: LineCounter, fault: Fault): Generat
   for (const source of new Lexer().lex(text)) {
     const { offset, stack } = parser
     for (const token of parser.next(source)) {
-      if (token.type === 'error') throw fault(token.offset, token.message)
       yield token
+      if (token.type === 'error') return
     }
     if (++count > maxTokens) throw fault(offset, `more than ${maxTokens} tokens`)
     if (stack.length > maxNesting && stack.filter((token) => 'items' in token).length > maxNesting) {
@@ -92,18 +92,21 @@ function offsetOf(document: Document, path: Path): number {
 
 /** Reads a JSON or YAML file of at most 4 MiB, 500,000 tokens, 32 levels and 100 aliases. */
 export function openDocument(file: string): SourceDocument {
-  const text = readText(file, maxDocumentBytes)
+  const text = readText(file, maxDocumentBytes).replace(/\r\n?/g, '\n')
   const lines = new LineCounter()
   const fault: Fault = (offset, reason, code = 'bad-document') => {
     const { line, col } = lines.linePos(offset)
     return new QuorateError(code, `${file}:${line}:${col}: ${reason}`)
   }
   const composer = new Composer({ stringKeys: true, uniqueKeys: false })
-  const [document, another] = composer.compose(boundedTokens(text, lines, fault))
+  const [document, another] = composer.compose(boundedTokens(text, lines, fault), true, text.length)
+  const problem = document?.errors[0] ?? document?.warnings[0]
+  if (problem) {
+    const hint = /^\s*\/[/*]/m.test(text) ? '; a comment starts with #' : ''
+    throw fault(problem.pos[0], `not valid JSON or YAML: ${problem.message}${hint}`)
+  }
   if (another) throw fault(another.range[0], 'expected one document, found another')
   if (!document?.contents) throw new QuorateError('bad-document', `${file} is empty`)
-  const [problem] = [...document.errors, ...document.warnings]
-  if (problem) throw fault(problem.pos[0], problem.message)
   refuseRepeatedKeys(document, fault)
   keepLongNumbersAsText(document)
   const locate = (error: unknown, under: Path = []): unknown => {

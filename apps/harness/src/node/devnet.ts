@@ -40,6 +40,8 @@ export class NodeProcess {
     this.#ended = new Promise((resolve) => this.#child.once('exit', resolve).once('error', resolve))
     const ready = new Promise<Started>((resolve) => this.#child.once('message', resolve))
     this.started = Promise.race([ready, this.#ended.then(() => this.#explainEnd(log, logStart))])
+    // Nobody waits for it if a later node cannot even be launched.
+    this.started.catch(() => undefined)
   }
 
   get running(): boolean {

@@ -17,6 +17,7 @@ function read(text, validate = (value) => value) {
 test('JSON and YAML, with a byte-order mark, CRLF or tabs, give the same value', () => {
   for (const text of [
     '{"ports":[1,2]}',
+    'ports:\r- 1\r- 2\r',
     '\ufeff{\r\n\t"ports": [1, 2]\r\n}\r\n',
     '# title\n\nports:\n  - 1\n  - 2\n',
   ]) {
@@ -37,6 +38,8 @@ test.each([
   ['ports: []\nports: []\n', /file.yaml:2:1: the key ports is given twice/],
   ['ports: [1\n', /file.yaml:2:1: /],
   ['ports: []\n---\nports: []\n', /expected one document/],
+  ['// ports\n{\n"ports": []\n}', /not valid JSON or YAML: .*a comment starts with #/],
+  [']', /file.yaml:1:1: not valid JSON or YAML/],
   ['\n', /is empty/],
 ])('a fault in %j is refused with its place', (text, message) => {
   expect(() => read(text, (value) => parseSettings(schema, value))).toThrow(message)
