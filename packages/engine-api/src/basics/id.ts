@@ -1,4 +1,5 @@
-import { bytesToHex, hexToBytes } from '@noble/hashes/utils.js'
+import { hexToBytes } from '@noble/hashes/utils.js'
+import { bytesToHex } from '#hex'
 import { sha256Hex } from '#sha256'
 
 /** Bytes as lower-case hex: the name of a block, blob, transaction or signer. At most 64 bytes. */

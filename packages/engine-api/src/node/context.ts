@@ -1,13 +1,21 @@
+import type { Recent } from '../basics/index.js'
 import type { Types } from '../chain/model.js'
 import type { Input } from '../replica.js'
 import type { Blockchain, BlockchainParts } from './blockchain.js'
 import type { Host, Peer } from './host.js'
+
+/** Counts by key, of which `age` forgets those that were not set since its last call. */
+export type Counts = Pick<Recent<string, number>, 'get' | 'set' | 'age'>
+
+/** Makes the tables by which a node remembers notes. */
+export type MakeCounts = (name: 'seen' | 'turns') => Counts
 
 /** What the parts of one node share. */
 export interface Context<T extends Types> extends BlockchainParts<T> {
   readonly host: Host<T>
   readonly chain: Blockchain<T>
   readonly neighbours: ReadonlySet<Peer>
+  readonly counts: MakeCounts
   /** Queues an input for the replica. */
   tell(input: Input<T>): void
 }

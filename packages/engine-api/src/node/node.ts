@@ -1,4 +1,4 @@
-import { type Id, stale, unwrap, type Verdict } from '../basics/index.js'
+import { type Id, Recent, stale, unwrap, type Verdict } from '../basics/index.js'
 import { type Application, orderedLog } from '../chain/application.js'
 import type { Place } from '../chain/ledger.js'
 import type { Chain, Header, Types } from '../chain/model.js'
@@ -7,7 +7,7 @@ import type { Input, Replica } from '../replica.js'
 import { Blobs } from './blobs.js'
 import { Blockchain } from './blockchain.js'
 import { type Codec, createCodec, frameOf, type Message } from './codec.js'
-import { type Context, sendToNeighbours } from './context.js'
+import { type Context, type MakeCounts, sendToNeighbours } from './context.js'
 import { Driver } from './driver.js'
 import type { Host, NodeEvent, Peer, Relay } from './host.js'
 import { Intake } from './intake.js'
@@ -33,7 +33,9 @@ export interface NodeOptions<T extends Types> {
   /** Every record of the signing journal. Starting with less than was written risks a double signature. */
   readonly journal?: ReadonlyMap<string, Uint8Array>
   readonly limits?: Partial<Limits>
+  /** With these two a simulator lets its nodes share work and memory. Other hosts leave them out. */
   readonly codec?: Codec<T>
+  readonly counts?: MakeCounts
 }
 
 /** Where a node stands. */
@@ -50,6 +52,7 @@ export interface NodeStatus {
   >
 }
 
+const rememberedNotes = 131_072
 const haltedRefusal = stale('halted', 'the node has halted on two conflicting final blocks')
 
 /** One participant of a network, for any engine. It does no I/O: its host brings it time, messages and a disk. */
@@ -98,6 +101,7 @@ export class Node<T extends Types = Types> {
       host,
       chain: new Blockchain(parts, loadRoot(parts)),
       neighbours: this.#neighbours,
+      counts: options.counts ?? (() => new Recent<string, number>(rememberedNotes)),
       tell,
     }
     const { saved, sent } = readJournalRecords(options.journal ?? new Map())

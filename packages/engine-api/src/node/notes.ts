@@ -1,8 +1,8 @@
-import { type Accepted, type Id, Recent, type Refusal, stale, type Verdict } from '../basics/index.js'
+import { type Accepted, type Id, type Refusal, stale, type Verdict } from '../basics/index.js'
 import { failedChecks } from '../chain/checks.js'
 import type { Types } from '../chain/model.js'
 import { type Item, keyOf } from './codec.js'
-import type { Context } from './context.js'
+import type { Context, Counts } from './context.js'
 import type { Peer, Relay } from './host.js'
 import { never, patienceMs } from './limits.js'
 
@@ -28,7 +28,6 @@ interface Screened<T extends Types> {
 
 /** Two messages of one turn prove an equivocation. More would only let that key flood the network. */
 const messagesPerTurn = 2
-const remembered = 131_072
 
 export const alreadyKnown: Refusal = stale('already-known', 'this node has the message already')
 export const turnUsed: Refusal = stale(
@@ -37,8 +36,12 @@ export const turnUsed: Refusal = stale(
 )
 
 /** Counts verified messages by turn. */
-export class Turns {
-  readonly #counts = new Recent<string, number>(remembered)
+class Turns {
+  readonly #counts: Counts
+
+  constructor(counts: Counts) {
+    this.#counts = counts
+  }
 
   /** Whether a message is one too many. One that this node made or asked for never is. */
   exceeds(turn: string | undefined, { route, from }: Arrival): boolean {
@@ -63,8 +66,8 @@ export class Turns {
 export class Notes<T extends Types> {
   readonly #context: Context<T>
   readonly #conclude: Conclude<T>
-  readonly #seen = new Recent<Id, true>(remembered)
-  readonly turns = new Turns()
+  readonly #seen: Counts
+  readonly turns: Turns
   #batch: Screened<T>[] = []
   #ageAtMs = 0
   dueMs = never
@@ -72,6 +75,8 @@ export class Notes<T extends Types> {
   constructor(context: Context<T>, conclude: Conclude<T>) {
     this.#context = context
     this.#conclude = conclude
+    this.#seen = context.counts('seen')
+    this.turns = new Turns(context.counts('turns'))
   }
 
   get waiting(): number {
@@ -79,7 +84,7 @@ export class Notes<T extends Types> {
   }
 
   hasSeen(key: Id): boolean {
-    return this.#seen.get(key) === true
+    return this.#seen.get(key) !== undefined
   }
 
   receive(item: Item<T> & Item<T, 'note'>, arrival: Arrival): void {
@@ -97,7 +102,7 @@ export class Notes<T extends Types> {
       this.#conclude(item, arrival, verdict)
       return
     }
-    this.#seen.set(keyOf(item), true)
+    this.#seen.set(keyOf(item), 1)
     const waiting = this.#batch.push({ item, arrival, verdict })
     if (waiting === 1) this.dueMs = nowMs + limits.batchMs
     if (waiting >= limits.batchNotes) this.verify()

@@ -74,7 +74,7 @@ export function bundleItems({ blob, block, proofs }: Bundle): Uint8Array[] {
 }
 
 /** Reads a node's chain records. */
-export class StoreReader {
+class StoreReader {
   readonly #read: Read
 
   constructor(read: Read) {
