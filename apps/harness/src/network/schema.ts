@@ -2,7 +2,7 @@ import { settingsObject, wholeNumber } from '@quorate/engine-api/settings'
 import * as v from 'valibot'
 
 /** The most nodes that one network file lists. */
-export const maxPeers = 256
+const maxPeers = 256
 
 function described<S extends v.GenericSchema>(
   schema: S,

@@ -9,7 +9,7 @@ export function secretFile(path: string): OutputFile & { readonly content: strin
 }
 
 /** Refuses a file that other users of the machine can read or change. */
-export function requirePrivate(path: string): void {
+function requirePrivate(path: string): void {
   if (process.platform === 'win32' || (statSync(path).mode & 0o077) === 0) return
   throw new QuorateError('secret-not-private', `${path} is open to other users; run: chmod 600 ${path}`)
 }

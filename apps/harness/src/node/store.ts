@@ -9,7 +9,7 @@ const version = 1
 const labelKey = '!store'
 
 /** The records as they stood at one moment. */
-export interface StoreView {
+interface StoreView {
   read(key: string): Uint8Array | undefined
   close(): Promise<void>
 }

@@ -25,7 +25,7 @@ export async function until(what, check, timeoutMs = 150_000) {
 }
 
 /** Ports below the range that outgoing connections use, so that they stay free while a node restarts. */
-export async function freePorts(count) {
+async function freePorts(count) {
   const ports = []
   while (ports.length < count) {
     const port = 20_000 + Math.floor(Math.random() * 12_000)
@@ -41,7 +41,7 @@ export async function freePorts(count) {
 }
 
 /** A `quorate node` process. `prefix` is a command that runs it, such as a shell that sets a limit. */
-export async function startNode(folder, index, args = [], { input = '', prefix = [] } = {}) {
+async function startNode(folder, index, args = [], { input = '', prefix = [] } = {}) {
   const [command, ...words] = [
     ...prefix,
     process.execPath,
