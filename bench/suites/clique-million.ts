@@ -1,17 +1,16 @@
 // A suite of its own, as it takes about a minute and 700 MB of temporary disk space.
+import { spawnSync } from 'node:child_process'
 import { closeSync, openSync, writeSync } from 'node:fs'
 import { join } from 'node:path'
 import { loadRules } from '@quorate/clique'
 import { assert } from '@quorate/engine-api/basics'
+import { bin, scratch } from '../command.js'
 import { costRatio, type Suite } from '../measure.js'
 import { freshSigners, generateChain, period } from './clique/chains.js'
-import { cliqueCommand, node, scratchFolder } from './clique/command.js'
 
-const reportPeak = `data:text/javascript,import { isMainThread } from 'node:worker_threads'
-  if (isMainThread) process.on('exit', () => console.error(process.resourceUsage().maxRSS))`.replace(
-  '\n',
-  ';',
-)
+const reportPeak = `data:text/javascript,${encodeURIComponent(`
+  import { isMainThread } from 'node:worker_threads'
+  if (isMainThread) process.on('exit', () => console.error(process.resourceUsage().maxRSS))`)}`
 
 /** The shorter chain is the first file alone. */
 async function writeChain(tenth: string, rest: string): Promise<void> {
@@ -23,26 +22,22 @@ async function writeChain(tenth: string, rest: string): Promise<void> {
   for (const file of files) closeSync(file)
 }
 
-async function audit(
-  files: readonly string[],
-  headNumber: number,
-): Promise<{ ms: number; megabytes: number }> {
+function audit(files: readonly string[], headNumber: number): { ms: number; megabytes: number } {
+  const words = ['clique', 'audit', ...files, '--period', String(period), '--threads', '2', '--json']
   const start = performance.now()
-  const { stdout, stderr } = await node(
-    '--import',
-    reportPeak,
-    ...cliqueCommand('audit', ...files, '--period', String(period), '--threads', '2', '--json'),
-  )
+  const { stdout, stderr } = spawnSync(process.execPath, ['--import', reportPeak, bin, ...words], {
+    encoding: 'utf8',
+  })
   assert(JSON.parse(stdout).headNumber === headNumber, 'the audit reached the head')
   return { ms: performance.now() - start, megabytes: (Number(stderr) * 1024) / 1e6 }
 }
 
 export const rows: Suite = async function* () {
-  const folder = scratchFolder()
+  const folder = scratch()
   const files = [join(folder, 'tenth.rlp'), join(folder, 'rest.rlp')] as const
   await writeChain(...files)
-  const tenth = await audit(files.slice(0, 1), 100_000)
-  const whole = await audit(files, 1_000_000)
+  const tenth = audit(files.slice(0, 1), 100_000)
+  const whole = audit(files, 1_000_000)
   yield costRatio(
     {
       name: 'clique: audit of 1,000,000 headers',

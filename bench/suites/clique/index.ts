@@ -4,9 +4,9 @@ import { gzipSync } from 'node:zlib'
 import { clique, loadRules } from '@quorate/clique'
 import { verifyChain } from '@quorate/engine-api'
 import { assert, type Crypto, present, toId, unwrap } from '@quorate/engine-api/basics'
+import { quorate, scratch, startUpRow } from '../../command.js'
 import { costRatio, interleave, type Row, type Suite, speedUp, type Trial } from '../../measure.js'
 import { longChain, period } from './chains.js'
-import { cliqueCommand, node, scratchFolder } from './command.js'
 import { bareLoop, ethereumjsImport } from './peers.js'
 import { widthRows } from './width.js'
 
@@ -35,7 +35,7 @@ async function* longRows(name: string, headers: readonly Uint8Array[], folder: s
     {
       bare: () => () => bareLoop(sealed),
       fast: library(headers, 'fast'),
-      audit: () => () => node(...cliqueCommand('audit', file, '--period', String(period), '--threads', '2')),
+      audit: () => () => quorate(['clique', 'audit', file, '--period', `${period}`, '--threads', '2']),
       portable: library(short, 'portable'),
       peer: () => ethereumjsImport(headers.slice(0, 1 + peerHeaders)),
     },
@@ -85,41 +85,30 @@ async function* commandRows(headers: readonly Uint8Array[], folder: string): Asy
   const [chain, genesis] = [join(folder, 'small.rlp'), join(folder, 'genesis.json')]
   writeFileSync(chain, Buffer.concat(headers))
   const signer = `0x${'12'.repeat(20)}`
-  await node(
-    ...cliqueCommand(
-      'genesis',
-      '--chain-id',
-      '7',
-      '--signer',
-      signer,
-      '--fund',
-      `${signer}=1`,
-      '--out',
-      genesis,
-    ),
-  )
-  const run =
-    (...args: string[]): Trial =>
-    () =>
-    () =>
-      node(...cliqueCommand(...args))
-  const { idle, ...commands } = await interleave(
-    {
-      idle: () => () => node('-e', '0'),
-      audit: run('audit', chain, '--period', '5'),
-      snapshot: run('snapshot', chain, '--period', '5', '--at', '10'),
-      diagnose: run('diagnose', chain, chain, '--period', '5'),
-      genesis: run('genesis', genesis),
-    },
-    3,
-  )
-  for (const [name, ours] of Object.entries(commands)) {
-    yield costRatio({ name: `clique: ${name}, a small input`, ours, baseline: idle, against: 'node -e 0' }, 6)
+  quorate([
+    'clique',
+    'genesis',
+    '--chain-id',
+    '7',
+    '--signer',
+    signer,
+    '--fund',
+    `${signer}=1`,
+    '--out',
+    genesis,
+  ])
+  for (const words of [
+    ['audit', chain, '--period', '5'],
+    ['snapshot', chain, '--period', '5', '--at', '10'],
+    ['diagnose', chain, chain, '--period', '5'],
+    ['genesis', genesis],
+  ]) {
+    yield await startUpRow(`clique: ${words[0]}, a small input`, () => () => quorate(['clique', ...words]))
   }
 }
 
 export const rows: Suite = async function* () {
-  const folder = scratchFolder()
+  const folder = scratch()
   const { name, headers } = await longChain()
   yield* longRows(name, headers, folder)
   yield await interfaceRow(headers.slice(0, 4000))

@@ -1,26 +1,10 @@
-// The cost of one unit of work at ten times the size, against its cost at the usual size.
+// Ten times the signers should cost the same per header, and ten times the work ten times as much.
 import { randomBytes } from 'node:crypto'
 import { type CliqueRules, clique, loadRules, type Snapshot } from '@quorate/clique'
 import { Auditor } from '@quorate/clique/audit'
 import { assert, present, toId, unwrap } from '@quorate/engine-api/basics'
-import { costRatio, interleave, type Row, type Trial } from '../../measure.js'
+import { type Row, type Trial, widthRow } from '../../measure.js'
 import { freshSigners, generateChain, period, type Signer } from './chains.js'
-
-/** Makes the input for a size, and says how many units of work its trial does. */
-type Case = (size: number) => Promise<{ trial: Trial; units: number }>
-
-async function width(name: string, size: number, prepare: Case): Promise<Row> {
-  const [usual, wide] = [await prepare(size), await prepare(10 * size)]
-  const best = await interleave({ usual: usual.trial, wide: wide.trial }, 2)
-  const [ours, baseline] = [(1000 * best.wide) / wide.units, (1000 * best.usual) / usual.units]
-  return costRatio({
-    name: `clique: ${name.replace('#', String(10 * size))}`,
-    ours,
-    baseline,
-    unit: 'µs',
-    against: `the same at ${size}`,
-  })
-}
 
 function sealRun(
   rules: CliqueRules,
@@ -60,12 +44,12 @@ function warmChain(rules: CliqueRules, signerCount: number): { signers: Signer[]
 
 const bytesOf = (run: readonly Snapshot[]): Uint8Array[] => run.slice(1).map(({ header }) => header.bytes)
 
-function reorg(rules: CliqueRules): Case {
+function reorg(rules: CliqueRules): (size: number) => Promise<Trial> {
   return async (depth) => {
     const signers = freshSigners(rules, 3)
     const [first, ...loser] = generateChain(rules, signers, depth)
     const winner = bytesOf(sealRun(rules, signers, unwrap(rules.start(present(first))), depth + 1, true))
-    const trial = async (): Promise<() => void> => {
+    return async () => {
       const auditor = await Auditor.start(present(first), { period })
       for (const header of loser) auditor.add(auditor.decode(header))
       return () => {
@@ -73,18 +57,14 @@ function reorg(rules: CliqueRules): Case {
         assert(auditor.head.header.fields.number === depth + 1, 'the longer branch wins')
       }
     }
-    return { trial, units: depth }
   }
 }
 
-function restart(rules: CliqueRules): Case {
+function restart(rules: CliqueRules): (size: number) => Promise<Trial> {
   return async (count) => {
     const { signers, head } = warmChain(rules, count)
     const engine = await clique.create({ period, signers: signers.map(({ address }) => address) })
-    return {
-      trial: () => () => unwrap(engine.restore(engine.snapshot({ ...engine.genesis, state: head }))),
-      units: count,
-    }
+    return () => () => unwrap(engine.restore(engine.snapshot({ ...engine.genesis, state: head })))
   }
 }
 
@@ -95,19 +75,19 @@ export async function* widthRows(): AsyncIterable<Row> {
     ['portable', 60],
   ] as const) {
     const rules = await loadRules({ period, crypto })
-    yield await width(`verify a header, # signers, ${crypto}`, 100, async (count) => {
+    yield await widthRow(`clique: verify ${units} headers, # signers, ${crypto}`, 100, async (count) => {
       const { signers, head } = warmChain(fast, count)
-      return { trial: verifyRun(rules, head, bytesOf(sealRun(fast, signers, head, units, false))), units }
+      return verifyRun(rules, head, bytesOf(sealRun(fast, signers, head, units, false)))
     })
-    yield await width(`seal a header, # signers, ${crypto}`, 100, async (count) => {
+    yield await widthRow(`clique: seal ${units} headers, # signers, ${crypto}`, 100, async (count) => {
       const { signers, head } = warmChain(fast, count)
-      return { trial: () => () => sealRun(rules, signers, head, units, false), units }
+      return () => () => sealRun(rules, signers, head, units, false)
     })
   }
-  yield await width('verify a header, up to # open votes', 500, async (units) => {
+  yield await widthRow('clique: verify # headers that each open a vote', 500, async (units) => {
     const { signers, head } = warmChain(fast, 5)
-    return { trial: verifyRun(fast, head, bytesOf(sealRun(fast, signers, head, units, true))), units }
+    return verifyRun(fast, head, bytesOf(sealRun(fast, signers, head, units, true)))
   })
-  yield await width('a block of a reorg # deep', 200, reorg(fast))
-  yield await width('store and restore a snapshot, per signer of #', 100, restart(fast))
+  yield await widthRow('clique: a reorg # deep', 200, reorg(fast))
+  yield await widthRow('clique: store and restore a snapshot of # signers', 100, restart(fast))
 }

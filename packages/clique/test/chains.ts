@@ -2,7 +2,7 @@ import { RLP } from '@ethereumjs/rlp'
 import { loadRules, parseHeader } from '@quorate/clique'
 import { deriveSeed, fromId, unwrap } from '@quorate/engine-api/basics'
 
-export const zero = `0x${'00'.repeat(20)}`
+const zero = `0x${'00'.repeat(20)}`
 export const rules = await loadRules({ period: 5 })
 
 const accounts = Array.from({ length: 8 }, (_item, index) => deriveSeed(new Uint8Array(), `test/${index}`))

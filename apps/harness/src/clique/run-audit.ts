@@ -23,6 +23,15 @@ export interface AuditPlan extends Range {
 /** Codes of `decode` that mean damaged input, rather than a block that breaks a rule. */
 const damage = new Set(['malformed-header', 'oversized-header', 'malformed-block'])
 
+/** From about here on an auditor lets go of one block for each that it takes. */
+const steadyBlocks = 60_000
+
+/** V8 would let those blocks pile up to several times the live heap. Short runs are left to its defaults. */
+async function collectEagerly(): Promise<void> {
+  const { setFlagsFromString } = await import('node:v8')
+  setFlagsFromString('--heap-growing-percent=20')
+}
+
 function take(auditor: Auditor, item: ChainItem, decoded: Decoded): boolean {
   const view = headerOf(item.bytes)
   // The auditor keeps headers, and must not keep their bodies with them.
@@ -76,7 +85,10 @@ export async function runAudit(sources: readonly string[], plan: AuditPlan): Pro
       )
     auditor = await startAuditor(present(opening[0]), plan)
     const setup = { settings: auditor.settings, crypto: auditor.crypto, headersOnly: !plan.bodies }
+    let count = 0
     for await (const [items, decoded] of decodeBatches(batches, setup, plan.threads)) {
+      if (count < steadyBlocks && count + items.length >= steadyBlocks) await collectEagerly()
+      count += items.length
       for (let index = 0; index < items.length; index++) {
         const item = present(items[index])
         if (take(auditor, item, present(decoded[index]))) continue

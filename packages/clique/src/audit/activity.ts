@@ -1,6 +1,5 @@
 import { type Id, present } from '@quorate/engine-api/basics'
 import { zeroAddress } from '../header/header.js'
-import { inTurnDifficulty } from '../rules/format.js'
 import { isSigner, nextInTurn, type Snapshot } from '../rules/snapshot.js'
 import { type CastVote, votesOn } from '../rules/votes.js'
 
@@ -59,11 +58,13 @@ function oddityOf(parent: Snapshot, { header: { fields } }: Snapshot): Oddity | 
 export function recordOf(parent: Snapshot | undefined, snapshot: Snapshot): BlockRecord {
   const { hash, sealer, fields } = snapshot.header
   if (!parent) return { number: fields.number, hash }
+  const turn = nextInTurn(parent)
   return {
     number: fields.number,
     hash,
-    sealer,
-    missedBy: fields.difficulty === inTurnDifficulty ? undefined : nextInTurn(parent),
+    // The same address, but in a string that every record shares.
+    sealer: sealer === turn ? turn : sealer,
+    missedBy: sealer === turn ? undefined : turn,
     change: snapshot.signers === parent.signers ? undefined : changeOf(parent, snapshot),
     oddity: oddityOf(parent, snapshot),
   }

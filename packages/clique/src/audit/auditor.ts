@@ -36,7 +36,7 @@ export interface AuditOptions extends CliqueOptions {
   readonly crypto?: Crypto
   /** Headers dated later are refused. */
   readonly nowMs?: number
-  /** How far below the head a side branch may start: 90,000 blocks by default. */
+  /** How far below the head a side branch may start: 60,000 blocks by default. */
   readonly forkDepth?: number
 }
 

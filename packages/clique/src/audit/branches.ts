@@ -13,9 +13,9 @@ export interface Link {
   waypoint: CliqueEntry | undefined
 }
 
-/** As deep as geth will reorganise. */
-export const maxForkDepth = 90_000
-const waypointBlocks = 32
+/** Two default epochs. Each block that is held takes about 1 kB. */
+export const maxForkDepth = 60_000
+const waypointBlocks = 64
 const recentEntries = 64
 
 /** Enough of a hash to know a block again, in eight bytes. */
@@ -85,7 +85,7 @@ export class Branches {
   /** Lets go of what lies too deep, a stretch at a time, and gives the head's blocks among it. */
   bury(): BlockRecord[] {
     const excess = this.#headLink.record.number - this.floor - this.#depth
-    if (excess * 8 <= this.#depth) return []
+    if (excess * 16 <= this.#depth) return []
     const path = this.path()
     const root = present(path[excess])
     root.waypoint = this.#rebuild(root)

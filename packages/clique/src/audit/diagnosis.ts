@@ -65,7 +65,11 @@ function lastShared(chains: readonly NodeChain[]): BlockRecord {
   const first = present(chains[0])
   for (let number = Math.min(...chains.map(({ report }) => report.headNumber)); ; number--) {
     const record = recordAt(first, number)
-    if (!record) throw new QuorateError('fork-too-deep', 'the chains share none of their last 90,000 blocks')
+    if (!record)
+      throw new QuorateError(
+        'fork-too-deep',
+        'the chains share none of the blocks that their audits still hold',
+      )
     if (chains.every((chain) => recordAt(chain, number)?.hash === record.hash)) return record
   }
 }

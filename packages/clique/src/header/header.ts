@@ -62,10 +62,10 @@ export const headerLayout: readonly FieldLayout[] = [
 
 /** How many fields a header has before London, and from London on. */
 export const requiredFieldCount = 15
-export const londonFieldCount = 16
+const londonFieldCount = 16
 
 /** Room for a checkpoint of over 50,000 signers. */
-export const maxHeaderBytes = 1 << 20
+const maxHeaderBytes = 1 << 20
 
 export const zeroAddress: Id = `0x${'00'.repeat(20)}`
 /** Keccak-256 of the empty list. */

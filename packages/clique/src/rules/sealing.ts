@@ -38,7 +38,7 @@ export interface GenesisOptions {
   readonly vanity?: Uint8Array
 }
 
-export const defaultGasLimit = 30_000_000n
+const defaultGasLimit = 30_000_000n
 
 const emptyBlock = {
   sha3Uncles: emptyUnclesHash,

@@ -80,7 +80,7 @@ function unrecoverable({ extraData }: HeaderFields): Violation {
 }
 
 /** Why `sealer` may not seal the block after `parent`, if it may not. */
-export function checkSealer(parent: Snapshot, sealer: Id): Violation | undefined {
+function checkSealer(parent: Snapshot, sealer: Id): Violation | undefined {
   if (!isSigner(parent, sealer)) {
     const expected =
       parent.signers.length > 0 ? `one of ${showAddresses(parent.signers)}` : 'nobody, as no signer is left'

@@ -26,8 +26,8 @@ export interface ChainOptions {
 export const chainHelp =
   'a geth export, RLP headers, or blocks in JSON or JSON Lines, gzipped or not; - for standard input; or an http(s) URL of a node'
 
-/** The thread that applies the rules keeps up with about this many that recover sealers. */
-const maxDefaultThreads = 6
+/** Each thread has a heap of its own, so more are used only when asked for. */
+const maxDefaultThreads = 4
 
 export function addChainOptions(command: Command): Command {
   return command
@@ -41,7 +41,7 @@ export function addChainOptions(command: Command): Command {
     .option('--from <block>', 'start at this checkpoint, and trust it', wholeNumberFrom(0))
     .option(
       '--threads <count>',
-      'threads that recover sealers (default: one per core)',
+      'threads that recover sealers (default: one per core, up to 4)',
       wholeNumberFrom(1, 64),
     )
     .option('--timeout <seconds>', "time allowed for a node's reply", wholeNumberFrom(1, 3600), 30)
