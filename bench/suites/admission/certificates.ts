@@ -15,21 +15,17 @@ interface Trials {
   bare(verify: (signature: Signature) => boolean): Trial
 }
 
-/** One committee, whose context is built once. Every round has `count` new candidates and signatures. */
-function committeeOf(seats: number, count: number): Trials {
+/** One committee, whose context is built once. Every round has a new candidate and new signatures. */
+function committeeOf(seats: number): Trials {
   const keys = freshKeys(seats)
   const context = contextOf(keys)
-  const sample = () => Array.from({ length: count }, () => sampleCertificate(keys, context))
   return {
     ours: (crypto) => () => {
-      const samples = sample()
-      return () =>
-        samples.map(({ bytes }) =>
-          unwrap(verifyCertificate(unwrap(decodeCertificate(bytes)), context, { crypto })),
-        )
+      const { bytes } = sampleCertificate(keys, context)
+      return () => unwrap(verifyCertificate(unwrap(decodeCertificate(bytes)), context, { crypto }))
     },
     bare: (verify) => () => {
-      const signatures = sample().flatMap((each) => each.signatures)
+      const { signatures } = sampleCertificate(keys, context)
       return () => assert(signatures.every(verify), 'the signatures are valid')
     },
   }
@@ -46,23 +42,19 @@ function linearity(crypto: Crypto, smallMs: number, largeMs: number): Row {
 }
 
 export async function* fastRows(): AsyncIterable<Row> {
-  const count = 4
-  const [small, large] = [committeeOf(4, count), committeeOf(31, count)]
+  const [small, large] = [committeeOf(4), committeeOf(31)]
   const ms = await interleave(
     { small: small.ours('fast'), large: large.ours('fast'), floor: large.bare(bySodium) },
-    100,
+    400,
   )
   const name = 'admission: decode and verify a certificate of 31 approvals (fast)'
-  yield costRatio(
-    { name, ours: ms.large / count, baseline: ms.floor / count, against: '32 bare sodium-native checks' },
-    1.15,
-  )
-  yield linearity('fast', ms.small / count, ms.large / count)
+  yield costRatio({ name, ours: ms.large, baseline: ms.floor, against: '32 bare sodium-native checks' }, 1.15)
+  yield linearity('fast', ms.small, ms.large)
 }
 
 /** A key gets its table after a dozen checks, so a known committee and an unknown one each have a row. */
 export async function* portableRows(): AsyncIterable<Row> {
-  const [small, large] = [committeeOf(4, 1), committeeOf(31, 1)]
+  const [small, large] = [committeeOf(4), committeeOf(31)]
   const noble = large.bare(byNoble)
   const name = 'admission: decode and verify a certificate of 31 approvals'
   const against = "32 calls of noble's verify"
@@ -72,7 +64,7 @@ export async function* portableRows(): AsyncIterable<Row> {
     3,
   )
   yield linearity('portable', known.small, known.large)
-  const cold = await interleave({ ours: () => committeeOf(31, 1).ours('portable')(), noble }, 10)
+  const cold = await interleave({ ours: () => committeeOf(31).ours('portable')(), noble }, 10)
   yield speedUp({
     name: `${name} (portable, keys never seen)`,
     ours: cold.ours,

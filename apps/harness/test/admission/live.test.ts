@@ -91,6 +91,7 @@ test('four processes pass two handoffs, admit a fifth, and finalize with its vot
   expect(block.fields.voters).toContain(newcomer)
 
   // An operator can call a hold off, and the history still verifies with every node stopped.
+  expect(await error(`resume ${other.rpc} --token rpc-1.token`)).toMatch(/rpc-1.token is not the token/)
   await json(`hold ${height + 1000} ${other.rpc} --token rpc-3.token`)
   expect(await json(`resume ${other.rpc} --token rpc-3.token`)).toMatchObject({ hold: null })
   await Promise.all([...nodes, fifth].map((node) => node.stop()))

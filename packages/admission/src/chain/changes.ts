@@ -8,7 +8,7 @@ import { type ChainState, createMembership, type Member, type Membership } from 
 
 /** A change concerns a member or fills a free place, and each at most once. */
 const maxChanges = maxRoster
-export const maxChangesBytes = maxChanges * (4 + maxCertificateBytes)
+const maxChangesBytes = maxChanges * (4 + maxCertificateBytes)
 
 /** The changes in the order that a block holds them. */
 export function bySubject(changes: readonly Change[]): Change[] {

@@ -7,7 +7,7 @@ import { type Holds, verifyingNow } from '../crypto/signatures.js'
 import { Envelope } from '../layout.js'
 import { astroluneFault } from './astrolune.js'
 import { type Change, changeFault } from './change.js'
-import { applyChanges, decodeChanges, maxChangesBytes, roomFault } from './changes.js'
+import { applyChanges, decodeChanges, roomFault } from './changes.js'
 import { type BlockHeader, decodeHeader } from './header.js'
 import { type ChainState, type Membership, stateAt } from './membership.js'
 
@@ -24,8 +24,6 @@ export interface Handoff extends Transition {
 
 // Departure: not AstroLune's handoff, which needs its VRF draws and state proofs.
 const envelope = new Envelope('a handoff', 'QAHAND01', {})
-/** Room for the header and a full finality certificate, on top of the changes. */
-export const maxHandoffBytes = maxChangesBytes + 4096
 
 export function decodeTransition(parts: Record<'header' | 'changes', Uint8Array>): Verdict<Transition> {
   const header = decodeHeader(parts.header)

@@ -16,7 +16,7 @@ export interface Readiness {
 }
 
 /** For how many blocks that word is taken. A validator that has since gone away must not be seated by it. */
-export const readinessBlocks = 8n
+const readinessBlocks = 8n
 
 const envelope = new Envelope('a readiness', 'QAREDY01', {
   genesis: idField,

@@ -5,7 +5,7 @@ export interface SigningKey {
 }
 
 /** The cost of Argon2id, version 19, with one lane. */
-export interface StretchCost {
+interface StretchCost {
   readonly memoryKib: number
   readonly passes: number
 }

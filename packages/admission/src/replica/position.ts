@@ -6,7 +6,7 @@ import type { Vote } from '../consensus/vote.js'
 export type RoundMessage = Proposal | Vote
 
 /** The steps of a round, in their order. */
-export const steps = { propose: 0, prevote: 1, precommit: 2 } as const
+const steps = { propose: 0, prevote: 1, precommit: 2 } as const
 export type StepName = keyof typeof steps
 
 export function stepOf(message: RoundMessage): StepName {

@@ -111,7 +111,7 @@ const subcommands: Readonly<Record<string, Subcommand>> = {
     example: '300 127.0.0.1:17331 --token rpc-0.token --for 30m --wait',
     declare: (command) =>
       asOperator(atHeight(command))
-        .option('--for <duration>', 'the time from now after which it resumes without a certificate', '30m')
+        .option('--for <duration>', 'resume without a certificate this long from now, at most 24h', '30m')
         .option('--wait', 'return only once the node is held'),
     load: async () => (await import('./node.js')).hold,
   },

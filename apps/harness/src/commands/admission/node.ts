@@ -20,6 +20,13 @@ function replicaStatus(address: string): Promise<ReplicaStatus> {
   return callNode(address, 'admission_replica')
 }
 
+async function command(address: string, method: string, params: object, tokenPath: string): Promise<void> {
+  await callNode(address, method, params, { token: readSecret(tokenPath) }).catch((error: QuorateError) => {
+    if (error.code !== 'token-required') throw error
+    throw new QuorateError(error.code, `${tokenPath} is not the token of the node at ${address}`)
+  })
+}
+
 /** Asks until the answer is yes, or throws once `limitMs` have passed. */
 export async function poll(what: string, limitMs: number, ask: () => Promise<boolean>): Promise<void> {
   const deadlineMs = Date.now() + limitMs
@@ -46,6 +53,7 @@ export async function status(address: string, options: Options): Promise<void> {
   printResult(options, { ...chain, replica }, () => [
     `genesis: ${chain.genesis}`,
     `final height: ${chain.height}`,
+    `head: ${chain.head}`,
     holdLine(replica),
     `quorum: ${chain.quorum} of ${chain.total}`,
     '',
@@ -60,7 +68,7 @@ export async function hold(
 ): Promise<void> {
   const { parseDuration } = await import('@quorate/engine-api/simulator')
   const forMs = parseDuration(options.for)
-  await callNode(address, 'admission_hold', { height, forMs }, { token: readSecret(options.token) })
+  await command(address, 'admission_hold', { height, forMs }, options.token)
   let replica = await replicaStatus(address)
   if (options.wait) {
     await poll('the node is held', forMs + 10 * pollMs, async () => {
@@ -79,7 +87,7 @@ export async function hold(
 }
 
 export async function resume(address: string, options: Options & { readonly token: string }): Promise<void> {
-  await callNode(address, 'admission_resume', {}, { token: readSecret(options.token) })
+  await command(address, 'admission_resume', {}, options.token)
   const replica = await replicaStatus(address)
   printResult(options, replica, () => [holdLine(replica)])
 }
