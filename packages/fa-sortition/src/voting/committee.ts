@@ -1,5 +1,5 @@
 import { blake2b } from '@noble/hashes/blake2.js'
-import { concatBytes } from '@noble/hashes/utils.js'
+import { concatBytes, hexToBytes } from '@noble/hashes/utils.js'
 import { digestId, encodeUint64, equalBytes, toId } from '@quorate/engine-api/basics'
 import { ceilTimes, type Fraction, fraction } from '@quorate/praos/exact'
 import type { PoolId } from '@quorate/praos/stake'
@@ -44,23 +44,27 @@ interface LastDraw {
  * Departure: the spec's appendix reads the signature's own bytes as a fraction, but those of a compressed point
  * lie only between 0.50 and 0.73. A valid signature has one encoding, so its hash is both unique and uniform.
  */
-function sigmaOf(proof: Uint8Array): bigint {
-  return BigInt(toId(blake2b(proof, { dkLen: 32 })))
+function sigmaOf(proof: Uint8Array, salt?: PoolId): bigint {
+  return BigInt(toId(blake2b(salt ? concatBytes(proof, hexToBytes(salt)) : proof, { dkLen: 32 })))
 }
 
 /**
- * Each voter's key.
+ * The pools whose sigma takes in their id as well as their proof.
  *
- * Departure: candidates that shared a key would draw the same sigma and all be lucky together, which no Poisson
- * bound covers. So a key enters the lottery once, for the largest candidate that has it.
+ * Departure: candidates that share a key have the same proof, and would all be lucky together, which no Poisson
+ * bound covers. None can be barred for it, since anyone can register a copy of another pool's key and proof.
  */
-function votingKeys({ pools, persistentSeats }: Split<ProvenPool>): (Uint8Array | undefined)[] {
-  const entered = new Set<string>()
-  return pools.map(({ provenKey }, voter) => {
-    if (!provenKey || voter < persistentSeats) return provenKey
-    const before = entered.size
-    return entered.add(digestId(provenKey)).size > before ? provenKey : undefined
-  })
+function keySharers({ pools, persistentSeats }: Split<ProvenPool>): ReadonlySet<PoolId> {
+  const holders = new Map<string, PoolId>()
+  const sharers = new Set<PoolId>()
+  for (const { poolId, provenKey } of pools.slice(persistentSeats)) {
+    if (!provenKey) continue
+    const key = digestId(provenKey)
+    const holder = holders.get(key)
+    if (holder) sharers.add(holder).add(poolId)
+    else holders.set(key, poolId)
+  }
+  return sharers
 }
 
 /**
@@ -74,7 +78,7 @@ export class Committee {
   /** The least weight of a certificate. */
   readonly quorumWeight: bigint
   readonly #context: Uint8Array
-  readonly #keys: readonly (Uint8Array | undefined)[]
+  readonly #keySharers: ReadonlySet<PoolId>
   readonly #weightPerStake: bigint
   readonly #lastDraws = new Map<number, LastDraw>()
   #voters: ReadonlyMap<PoolId, number> | undefined
@@ -92,7 +96,7 @@ export class Committee {
     this.totalWeight = this.split.totalStake * this.#weightPerStake
     this.quorumWeight = ceilTimes(quorum, this.totalWeight)
     this.#context = concatBytes(network, nonce)
-    this.#keys = votingKeys(this.split)
+    this.#keySharers = keySharers(this.split)
   }
 
   /** A pool's voter number, unless it has no stake. */
@@ -103,7 +107,7 @@ export class Committee {
 
   /** The key that a voter signs with, unless it cannot vote. */
   keyOf(voter: number): Uint8Array | undefined {
-    return this.#keys[voter]
+    return this.split.pools[voter]?.provenKey
   }
 
   /** Whether a voter has a seat in every election. */
@@ -113,7 +117,9 @@ export class Committee {
 
   /** What each of a voter's seats weighs. */
   seatWeight(voter: number): bigint {
-    return this.isPersistent(voter) ? this.#stakeOf(voter) * this.#weightPerStake : this.split.lotteryStake
+    return this.isPersistent(voter)
+      ? this.#poolOf(voter).stake * this.#weightPerStake
+      : this.split.lotteryStake
   }
 
   /** A weight as an exact share of all the stake. */
@@ -126,8 +132,9 @@ export class Committee {
     const last = this.#lastDraws.get(voter)
     if (last && equalBytes(last.proof, proof)) return last.seats
     const { lotterySeats, lotteryStake } = this.split
-    const count = last?.count ?? seatCounter({ lotterySeats, stake: this.#stakeOf(voter), lotteryStake })
-    const seats = count(sigmaOf(proof))
+    const { poolId, stake } = this.#poolOf(voter)
+    const count = last?.count ?? seatCounter({ lotterySeats, stake, lotteryStake })
+    const seats = count(sigmaOf(proof, this.#keySharers.has(poolId) ? poolId : undefined))
     this.#lastDraws.set(voter, { count, proof: new Uint8Array(proof), seats })
     return seats
   }
@@ -145,9 +152,9 @@ export class Committee {
     return concatBytes(this.eligibilityBytes(election), message)
   }
 
-  #stakeOf(voter: number): bigint {
+  #poolOf(voter: number): ProvenPool {
     const pool = this.split.pools[voter]
     if (!pool) throw outOfRange('voter', `a whole number below ${this.split.pools.length}`, voter)
-    return pool.stake
+    return pool
   }
 }

@@ -138,12 +138,17 @@ describe('keys', () => {
     expect(codeOf(persistent, new Committee({ ...options, pools: proven }))).toBe('keyless-voter')
   })
 
-  it('enter the lottery once, however many candidates share one', () => {
-    const shared = pools.map((pool, at) =>
-      at < 3 ? pool : { ...pool, provenKey: signers[lottery.voter].publicKey.slice() },
-    )
-    const judge = new Committee({ ...options, pools: shared })
-    expect([3, 4].map((voter) => codeOf({ ...lottery, voter }, judge))).toEqual([undefined, 'keyless-voter'])
+  it('that candidates share leave each its own draw, so a copy neither silences its owner nor shares its luck', () => {
+    const owner = signers.at(-1)
+    const copied = pools.map((pool, at) => (at < 3 ? pool : { ...pool, provenKey: owner.publicKey.slice() }))
+    const judge = new Committee({ ...options, pools: copied })
+    const draws = copied
+      .slice(3)
+      .map(({ poolId: id }) => new PoolVoter(judge, id, owner).draw(motion.election))
+    expect(new Set(draws.map(({ seats }) => seats > 0))).toEqual(new Set([true, false]))
+    const victim = new PoolVoter(judge, copied.at(-1).poolId, owner)
+    const [{ election }] = victim.schedule(Array.from({ length: 12 }, (_, at) => BigInt(at)))
+    expect(codeOf(victim.vote({ ...motion, election }), judge)).toBeUndefined()
   })
 })
 
