@@ -42,7 +42,7 @@ export class Ballots {
     if (round <= this.#lastRound) return []
     this.#lastRound = round
     const candidate = this.#selectBlock(round, chain)
-    const seen = this.#certificates.newest
+    const seen = this.#certificates.newest(chain.head)
     // A round that is certified already needs no vote, and is no sign of a cool-down.
     if (!candidate || (seen && seen.note.round >= round)) return []
     const outlook = {
@@ -86,8 +86,7 @@ export class Ballots {
       effects.push({ kind: 'report', code: 'lottery-suspended', detail })
     }
     const signer = this.#member?.signerIn(epoch)
-    const voter = this.#member && committee.voterOf(this.#member.poolId)
-    if (!this.#member || !signer || voter === undefined || !committee.keyOf(voter)) return effects
+    if (!this.#member || !signer || committee.voterOf(this.#member.poolId) === undefined) return effects
     const election = BigInt(round)
     const vote = new PoolVoter(committee, this.#member.poolId, signer).vote({
       election,

@@ -37,14 +37,12 @@ export class Judge {
     this.#rounds = rounds
   }
 
-  /** A certificate is judged at any time, since it is the proof of a boost. */
+  /** A certificate is judged however late it comes, since it is the proof of a boost. */
   screen(note: Note, chain: PerasChain, nowMs: number): Verdict<Note> {
-    if (note.kind === 'vote') {
-      // Departure: CIP-140 keeps votes for ever. Here they count for two rounds, and then only a certificate does.
-      const ahead = note.round - this.#rounds.at(nowMs)
-      if (ahead > 0) return (ahead > 1 ? stale : early)('future-round', `round ${note.round} has not begun`)
-      if (ahead < -1) return stale('past-round', `round ${note.round} is over`)
-    }
+    const ahead = note.round - this.#rounds.at(nowMs)
+    if (ahead > 0) return (ahead > 1 ? stale : early)('future-round', `round ${note.round} has not begun`)
+    // Departure: CIP-140 keeps votes for ever. Here they count for two rounds, and then only a certificate does.
+    if (ahead < -1 && note.kind === 'vote') return stale('past-round', `round ${note.round} is over`)
     const entry = chain.get(note.block)
     if (!entry) return early('unknown-block', `block ${note.block} is unknown`, note.block)
     let verdict = this.#verdicts.get(note)

@@ -38,20 +38,23 @@ describe('a note', () => {
     ])
   })
 
-  it('that is a certificate passes at any later time, even for a block of an earlier epoch than its round', () => {
-    expect([1, 8, 400].map((round) => judgeNote(certificate(round, old), 10 ** 9).ok)).toEqual([
-      true,
-      true,
-      true,
+  it('that is a certificate passes from the start of its round, however late', () => {
+    const verdicts = [39, 79, 80, 10 ** 9].map((slot) => judgeNote(certificate(2, old), slot))
+    expect(verdicts.map(({ kind, code }) => code && `${kind} ${code}`)).toEqual([
+      'stale future-round',
+      'early future-round',
+      undefined,
+      undefined,
     ])
   })
 
+  it('may name a block of an earlier epoch than its round', () => {
+    expect([8, 400].map((round) => judgeNote(certificate(round, old), 10 ** 9).ok)).toEqual([true, true])
+  })
+
   it('is bound to the nonce of the epoch of its round', () => {
-    const moved = {
-      ...unwrap(decodeVote(vote(8, old, 0))),
-      message: unwrap(decodeVote(vote(8, young, 0))).message,
-    }
-    expect(judgeNote(encodeVote(moved), 320).code).toBe('bad-signature')
+    const [one, other] = [old, young].map((entry) => unwrap(decodeVote(vote(8, entry, 0))))
+    expect(judgeNote(encodeVote({ ...one, message: other.message }), 320).code).toBe('bad-signature')
   })
 
   it.each([

@@ -37,6 +37,45 @@ describe('a replica votes', () => {
   })
 })
 
+describe("a certificate by a committee that is not its chain's", () => {
+  /** Blocks before slot 180 each change the nonce of epoch 1, which begins in slot 300. Round 8 is certified. */
+  async function certifiedNetwork() {
+    const network = await byHand()
+    const old = network.extend(network.genesis, 20)
+    const side = network.extend(old, 290)
+    const head = network.extend(network.extend(old, 100), 291)
+    const replica = network.start()
+    replica.hear(network.certificate(8, head), 321)
+    return { ...network, old, side, head, replica }
+  }
+
+  it.each(['old', 'side'])('does not stop a replica from voting: one for the %s block', async (named) => {
+    const { replica, certificate, sentBy, head, ...blocks } = await certifiedNetwork()
+    replica.hear(certificate(9, blocks[named]), 360)
+    expect(votesIn(sentBy(replica.wake(360)))).toEqual([[9, head.header.id]])
+  })
+
+  it('is not the newest seen when a side fork records it, until that fork is preferred', async () => {
+    const { replica, certificate, extend, chain, side, head } = await certifiedNetwork()
+    const entry = extend(side, 361, certificate(9, side))
+    chain.head = head
+    replica.step({ kind: 'block', entry }, 361)
+    expect(replica.status().seen.round).toBe(8)
+    chain.head = entry
+    expect(replica.status().seen.round).toBe(9)
+  })
+
+  it('does not stand in for the true certificate of the same block', async () => {
+    const { replica, certificate, vote, extend, chain, side, head } = await certifiedNetwork()
+    const entry = extend(side, 361, certificate(9, { ...head, state: side.state }))
+    chain.head = head
+    replica.step({ kind: 'block', entry }, 361)
+    const effects = [0, 1, 2].flatMap((pool) => replica.hear(vote(9, head, pool), 362))
+    expect(effects).toMatchObject([{ kind: 'boost', block: head.header.id }])
+    expect(replica.status().seen.round).toBe(9)
+  })
+})
+
 describe('a replica counts', () => {
   it('a quorum at exactly three of four, boosts by B with a proof that passes as a note, and tallies once', async () => {
     const { genesis, extend, start, vote, judgeNote } = await byHand()

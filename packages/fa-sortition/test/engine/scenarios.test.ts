@@ -157,6 +157,8 @@ it('a node takes two forms of one certificate from the network, and no more', as
     nodes: 4,
     observe: ({ node, event }) => node === 0 && event.kind === 'note' && taken.push(event.bytes),
   })
+  net.crash(1, 2).run('41s')
+  taken.length = 0
   const { certificate } = notary(await faSortition.create(net.config, { crypto: 'modelled' }), net.keys)
   for (const pools of [
     [0, 1, 2],
