@@ -32,7 +32,8 @@ const least = (left: Fraction, right: Fraction): Fraction =>
  *
  * A party can choose its pools. Its worst choice is to leave as much as it can to chance: an attacker takes lottery
  * stake first, and an abstainer leaves the lottery to the honest. Seats are whole, so moving a little stake back
- * can gain a part of one more seat. Each bound therefore allows one seat beyond the quantile.
+ * can gain a part of one more seat. Each bound therefore allows one seat beyond the quantile, counted as the
+ * party's seats are: twice towards a conflict.
  */
 export class WeightBounds {
   readonly #persistent: Fraction
@@ -85,7 +86,7 @@ export class WeightBounds {
   conflict(adversary: Fraction): Fraction {
     const { fixed, drawn, allowance } = this.#place(adversary)
     const seats = this.#mostDoubleVotes(this.#seatsOf(drawn), this.#seatsOf(subtract(this.#lottery, drawn)))
-    return multiply(add(add(this.#persistent, fixed), this.#weigh(seats + allowance)), fraction(1n, 2n))
+    return multiply(add(add(this.#persistent, fixed), this.#weigh(seats + 2 * allowance)), fraction(1n, 2n))
   }
 
   /** The others still reach any quorum up to the result while this share abstains. */

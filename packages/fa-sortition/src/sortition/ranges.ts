@@ -15,11 +15,19 @@ export function checkCount(field: string, value: number, min: number, max: numbe
   throw outOfRange(field, `a whole number from ${min} to ${max}`, `the ${typeof value} ${value}`)
 }
 
-/** Throws unless `value` is a bigint from 0 to `max`, or with no `max` from 0 up. */
-export function checkAmount(field: string, value: bigint, max?: bigint): void {
-  if (typeof value === 'bigint' && value >= 0n && (max === undefined || value <= max)) return
-  const range = max === undefined ? 'of at least 0' : `from 0 to ${max}`
-  throw outOfRange(field, `a bigint ${range}`, `the ${typeof value} ${value}`)
+/** The cost of a seat count, and of a message about one, grows with the length of its numbers. */
+const maxAmountBits = 512
+const maxAmount = (1n << BigInt(maxAmountBits)) - 1n
+
+/** Throws unless `value` is a bigint from 0 to `max`. */
+export function checkAmount(field: string, value: bigint, max: bigint = maxAmount): void {
+  if (typeof value === 'bigint' && value >= 0n && value <= max) return
+  const isLong = typeof value === 'bigint' && (value > maxAmount || value < -maxAmount)
+  throw outOfRange(
+    field,
+    `a bigint from 0 to ${max === maxAmount ? `2^${maxAmountBits} - 1` : max}`,
+    isLong ? `one of over ${maxAmountBits} bits` : `the ${typeof value} ${value}`,
+  )
 }
 
 /** Throws unless `value` is a fraction from `min` to `max`, which `expected` puts in words. */

@@ -3,10 +3,10 @@ import { checkAmount, checkCount, maxCommitteeSize } from './ranges.js'
 
 /** One candidate's part in the lottery. It wins `lotterySeats * stake / lotteryStake` seats on average. */
 export interface Candidacy {
-  /** The target number of lottery seats, n2. */
+  /** The target number of lottery seats, n2, at most 2^24. */
   readonly lotterySeats: number
   readonly stake: bigint
-  /** The stake of all candidates together, rho. */
+  /** The stake of all candidates together, rho, below 2^512. */
   readonly lotteryStake: bigint
 }
 

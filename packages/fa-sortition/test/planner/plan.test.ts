@@ -1,5 +1,6 @@
 import { formatPercent, fraction, parseFraction } from '@quorate/praos/exact'
 import { describe, expect, it } from 'vitest'
+import { WeightBounds } from '../../src/planner/bounds.js'
 import { judgeQuorum, planCommittees, poolOdds, recommend } from '../../src/planner/index.js'
 import { poolId, poolsOf, taperedPools } from '../pools.js'
 
@@ -55,11 +56,11 @@ describe.each([
     expect(forges(float(leios.safeAbove) - 2 * seat)).toBeGreaterThan(1e-4)
   })
 
-  it('the Peras bound holds, and fails within one seat of it', () => {
+  it('the Peras bound holds, and fails within two seats of it', () => {
     const conflicts = (quorum) =>
       worstChance(plan, adversary, (theirs, honest) => honest + 2 * theirs >= 2 * quorum)
     expect(conflicts(float(peras.safeAbove) + nudge)).toBeLessThanOrEqual(1e-4)
-    expect(conflicts(float(peras.safeAbove) - seat)).toBeGreaterThan(1e-4)
+    expect(conflicts(float(peras.safeAbove) - 2 * seat)).toBeGreaterThan(1e-4)
   })
 
   it('the liveness bound holds, and fails within two seats of it', () => {
@@ -67,6 +68,15 @@ describe.each([
     expect(stalls(float(leios.liveUpTo) - nudge)).toBeLessThanOrEqual(1e-4)
     expect(stalls(float(leios.liveUpTo) + 2 * seat)).toBeGreaterThan(1e-4)
   })
+})
+
+it('the Peras bound holds against an adversary that could fill the lottery, and leaves a seat of it to others', () => {
+  const seating = { persistentStake: 2n, lotteryStake: 33n, lotterySeats: 33, totalStake: 35n }
+  const quorum = float(new WeightBounds(seating, fraction(1n, 10n)).conflict(fraction(33n, 35n))) + 1e-9
+  const plan = { persistentWeight: fraction(2n, 35n), lotterySeats: 33 }
+  expect(
+    worstChance(plan, 33 / 35, (theirs, honest) => honest + 2 * theirs >= 2 * quorum),
+  ).toBeLessThanOrEqual(0.1)
 })
 
 describe('planCommittees', () => {

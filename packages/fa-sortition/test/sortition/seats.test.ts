@@ -71,6 +71,7 @@ describe('countSeats', () => {
     ['stake', { stake: 11n }],
     ['stake', { stake: -1n }],
     ['lotteryStake', { lotteryStake: 10 }],
+    ['lotteryStake', { lotteryStake: 1n << 512n }],
     ['lotterySeats', { lotterySeats: 1.5 }],
     ['lotterySeats', { lotterySeats: 2 ** 24 + 1 }],
   ])('refuses a bad %s, by name', (field, change) => {

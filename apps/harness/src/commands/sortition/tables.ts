@@ -49,7 +49,7 @@ export function weightFigures(
 const percent = (share: Fraction | null): string => (share ? formatPercent(share) : '-')
 
 function rangeCells({ range, lowestSafe, alpha }: QuorumRange): string[] {
-  const none = lowestSafe ? `none (safe from ${percent(lowestSafe)})` : 'none (none is safe)'
+  const none = lowestSafe ? `none (safe from ${percent(lowestSafe)})` : 'none is safe'
   return [range ? `${percent(range.min)} to ${percent(range.max)}` : none, percent(alpha)]
 }
 
