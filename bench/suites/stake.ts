@@ -1,7 +1,6 @@
 // Stake files, the registry and the Praos base, at mainnet's size and at ten times that.
 import { randomBytes, randomInt } from 'node:crypto'
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { tmpdir } from 'node:os'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { type Crypto, present, unwrap } from '@quorate/engine-api/basics'
 import { advanceEpoch, committeeOf, createKeyRegistry, leios, updateStake } from '@quorate/leios-committee'
@@ -10,7 +9,8 @@ import { loadBls } from '@quorate/praos/bls'
 import { fraction } from '@quorate/praos/exact'
 import { type Pool, poolIdToBech32, rankPools } from '@quorate/praos/stake'
 import { readStake } from '../../apps/harness/src/stake/read.js'
-import { costRatio, interleave, type Row, type Suite, type Trial } from '../measure.js'
+import { scratch } from '../command.js'
+import { costRatio, interleave, type Row, type Suite, widthRow } from '../measure.js'
 
 const mainnetPools = 2800
 
@@ -19,21 +19,6 @@ function drawPools(count: number): Pool[] {
     poolId: randomBytes(28).toString('hex'),
     stake: BigInt(randomInt(1, 2 ** randomInt(20, 47))),
   }))
-}
-
-async function width(
-  name: string,
-  usual: number,
-  trialOf: (size: number) => Trial | Promise<Trial>,
-): Promise<Row> {
-  const times = await interleave({ small: await trialOf(usual), large: await trialOf(10 * usual) }, 3)
-  const against = `the same for ${usual}`
-  return costRatio({
-    name: `${name}, ${10 * usual} pools`,
-    ours: times.large,
-    baseline: times.small,
-    against,
-  })
 }
 
 const formats: Record<string, (pools: readonly Pool[]) => string> = {
@@ -51,7 +36,7 @@ async function* readingRows(folder: string): AsyncIterable<Row> {
     return path
   }
   for (const [format, spell] of Object.entries(formats)) {
-    yield width(`Stake: read ${format}`, mainnetPools, (size) => {
+    yield widthRow(`Stake: read ${format}, # pools`, mainnetPools, (size) => {
       const stake = write(spell(drawPools(size)))
       return () => () => readStake({ stake })
     })
@@ -72,14 +57,23 @@ async function* readingRows(folder: string): AsyncIterable<Row> {
 
 async function* registryRows(): AsyncIterable<Row> {
   const bls = await loadBls()
-  yield width('Stake: check and rank', mainnetPools, (size) => () => {
+  yield widthRow('Stake: check and rank, # pools', mainnetPools, (size) => () => {
     const pools = drawPools(size)
     return () => rankPools(pools)
   })
-  yield width('Leios registry: restake all, cross two epochs, seat', mainnetPools, (size) => () => {
+  yield widthRow(
+    'Leios registry: restake all, cross two epochs, seat, # pools',
+    mainnetPools,
+    (size) => () => {
+      const pools = drawPools(size)
+      const registry = createKeyRegistry(bls, pools, { size: 900, quorum: fraction(3n, 4n) })
+      return () => committeeOf(advanceEpoch(updateStake(registry, pools), 2))
+    },
+  )
+  yield widthRow('Leios registry: restake one at a time, # pools', mainnetPools, (size) => () => {
     const pools = drawPools(size)
     const registry = createKeyRegistry(bls, pools, { size: 900, quorum: fraction(3n, 4n) })
-    return () => committeeOf(advanceEpoch(updateStake(registry, pools), 2))
+    return () => pools.reduce((latest, pool) => updateStake(latest, [pool]), registry)
   })
 }
 
@@ -91,7 +85,7 @@ function devnet(size: number, crypto: Crypto): ReturnType<typeof leios.devnet> {
 }
 
 async function* engineRows(crypto: Crypto, usual: number): AsyncIterable<Row> {
-  yield width(`Praos (${crypto}): check genesis`, usual, async (size) => {
+  yield widthRow(`Praos (${crypto}): check genesis, # pools`, usual, async (size) => {
     const { config } = await devnet(size, crypto)
     return () => () => leios.create(config, { crypto })
   })
@@ -124,16 +118,11 @@ async function* engineRows(crypto: Crypto, usual: number): AsyncIterable<Row> {
 }
 
 export const rows: Suite = async function* () {
-  const folder = mkdtempSync(join(tmpdir(), 'quorate-'))
-  try {
-    yield* readingRows(folder)
-  } finally {
-    rmSync(folder, { recursive: true })
-  }
+  yield* readingRows(scratch())
   yield* registryRows()
   yield* engineRows('fast', 75)
   yield* engineRows('portable', 10)
-  yield width('Praos: restore a snapshot and store it again', mainnetPools, async (size) => {
+  yield widthRow('Praos: restore a snapshot and store it again, # pools', mainnetPools, async (size) => {
     const engine = await leios.create((await devnet(size, 'modelled')).config, { crypto: 'modelled' })
     const snapshot = engine.snapshot(engine.genesis)
     return () => () => engine.snapshot(unwrap(engine.restore(snapshot)))

@@ -1,9 +1,6 @@
-import { spawnSync } from 'node:child_process'
 import { randomBytes } from 'node:crypto'
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
-import { tmpdir } from 'node:os'
+import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { fileURLToPath } from 'node:url'
 import { SecretKey, verify } from '@chainsafe/blst'
 import { assert, type Crypto, present, toId, unwrap } from '@quorate/engine-api/basics'
 import {
@@ -20,7 +17,8 @@ import {
   splitCommittee,
   verifyCertificate,
 } from '@quorate/fa-sortition'
-import { costRatio, interleave, type Row, type Suite, type Trial } from '../../measure.js'
+import { quorate, scratch, startUpRow } from '../../command.js'
+import { costRatio, interleave, type Row, type Suite, type Trial, widthRow } from '../../measure.js'
 import { type Election, generatePools, holdElection, mainnetPools } from './inputs.js'
 
 const size = 700
@@ -46,11 +44,6 @@ async function inVerifies(name: string, trial: Trial, target?: number, count = 1
   const { ours, blst } = await interleave({ ours: trial, blst: blstVerify }, rounds)
   const costs = { ours: ours / count, baseline: blst / verifies, against: 'one @chainsafe/blst verify' }
   return costRatio({ name: `Sortition: ${name}`, ...costs }, target)
-}
-
-async function width(name: string, wide: Trial, narrow: Trial, rounds = 3): Promise<Row> {
-  const { ours, baseline } = await interleave({ ours: wide, baseline: narrow }, rounds)
-  return costRatio({ name: `Sortition width: ${name}`, ours, baseline, against: 'a tenth of the size' })
 }
 
 /** A node that knows the epoch's keys, as it does from their proofs, but no threshold, vote or signature. */
@@ -130,76 +123,47 @@ async function* certificateRows(pools: readonly Pool[], label: string): AsyncIte
   const small = holdElection(signing, generatePools(280), size / 10)
   for (const crypto of ['fast', 'portable'] as const) {
     const rounds = crypto === 'fast' ? 3 : 1
-    yield await width(
-      `cold certificate at size 700, ${crypto}`,
-      certificateTrial(election, crypto),
-      certificateTrial(small, crypto),
-      rounds,
-    )
-    yield await width(
-      `collecting votes at size 700, ${crypto}`,
-      collectionTrial(election, crypto),
-      collectionTrial(small, crypto),
-      rounds,
-    )
+    const electionOf = (seats: number): Election => (seats === size ? election : small)
+    for (const [name, trial] of Object.entries({
+      'cold certificate': certificateTrial,
+      'collecting votes': collectionTrial,
+    })) {
+      const trialAt = (seats: number): Trial => trial(electionOf(seats), crypto)
+      yield await widthRow(`Sortition width: ${name} at size #, ${crypto}`, size / 10, trialAt, rounds)
+    }
   }
 }
 
 async function* plannerRows(): AsyncIterable<Row> {
-  const [usual, wide] = [generatePools(2800), generatePools(28_000)]
-  const sizes = [500, 600, 700, 800, 900, 1000, 1100, 1200]
-  const wideSizes = sizes.map((each) => 10 * each)
-  yield await width(
-    'split of 28,000 pools',
-    () => () => splitCommittee(wide, 10 * size),
-    () => () => splitCommittee(usual, size),
-  )
-  yield await width(
-    'plan of 8 sizes for 28,000 pools',
-    () => () => planCommittees(wide, wideSizes, assumptions),
-    () => () => planCommittees(usual, sizes, assumptions),
-  )
-  const folder = mkdtempSync(join(tmpdir(), 'quorate-bench-'))
-  const node =
-    (...args: string[]): Trial =>
-    () =>
-    () =>
-      assert(spawnSync(process.execPath, args).status === 0, 'the command succeeds')
+  const usual = 2800
+  const sizesFor = (pools: number): number[] =>
+    [5, 6, 7, 8, 9, 10, 11, 12].map((hundreds) => (100 * hundreds * pools) / usual)
+  yield await widthRow('Sortition width: split of # pools', usual, (count) => {
+    const pools = generatePools(count)
+    return () => () => splitCommittee(pools, (size * count) / usual)
+  })
+  yield await widthRow('Sortition width: plan of 8 sizes for # pools', usual, (count) => {
+    const pools = generatePools(count)
+    return () => () => planCommittees(pools, sizesFor(count), assumptions)
+  })
+  const folder = scratch()
   const command = (pools: readonly Pool[], ...args: string[]): Trial => {
     const file = join(folder, `${pools.length}.csv`)
     writeFileSync(
       file,
       ['pool_id,stake', ...pools.map(({ poolId, stake }) => `${poolId},${stake}`)].join('\n'),
     )
-    return node(
-      fileURLToPath(new URL('../../../apps/harness/bin/quorate.js', import.meta.url)),
-      'sortition',
-      ...args,
-      '--stake',
-      file,
-    )
+    return () => () => quorate(['sortition', ...args, '--stake', file])
   }
-  try {
-    const plan = command(usual, 'plan')
-    const { bare, ...times } = await interleave({
-      plan,
-      odds: command(usual, 'odds', '--pool', present(usual[0]).poolId),
-      bare: node('-e', '0'),
-    })
-    for (const [name, ours] of Object.entries(times)) {
-      yield costRatio(
-        { name: `quorate sortition ${name}, 2,800 pools`, ours, baseline: bare, against: 'node -e 0' },
-        6,
-      )
-    }
-    yield await width(
-      'quorate sortition plan, 28,000 pools',
-      command(wide, 'plan', '--size', wideSizes.join()),
-      plan,
-    )
-  } finally {
-    rmSync(folder, { recursive: true })
-  }
+  const pools = generatePools(usual)
+  yield await startUpRow('quorate sortition plan, 2,800 pools', command(pools, 'plan'))
+  yield await startUpRow(
+    'quorate sortition odds, 2,800 pools',
+    command(pools, 'odds', '--pool', present(pools[0]).poolId),
+  )
+  yield await widthRow('Sortition width: quorate sortition plan, # pools', usual, (count) =>
+    command(generatePools(count), 'plan', '--size', sizesFor(count).join()),
+  )
 }
 
 export const rows: Suite = async function* () {

@@ -7,7 +7,7 @@ import { type Network, tags } from './network.js'
 import { maxPools } from './settings.js'
 
 /** How far a change's sequence may run ahead of the chain. It caps what one pool can have relayed. */
-export const maxSequenceLead = 16
+const maxSequenceLead = 16
 
 function checksOf(network: Network, change: Change): Check[] {
   const { poolKey, signature, amendment } = change

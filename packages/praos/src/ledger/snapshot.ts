@@ -2,6 +2,7 @@ import { fromId, toId, type Verdict } from '@quorate/engine-api/basics'
 import { keyBytes, signatureBytes } from '../bls/index.js'
 import { type CborReader, decodeCbor, encodeCbor } from '../cbor/index.js'
 import { amendRegistry, openRegistry, type StakeSnapshot, totalStake } from '../stake/index.js'
+import { mergeLayers } from '../stake/registry.js'
 import { poolIdOf } from '../wire/change.js'
 import type { Epoch, PoolRecord } from './epoch.js'
 import type { Network } from './network.js'
@@ -71,7 +72,7 @@ export function encodeLedger({ epoch, previousEpoch, registry, ...ledger }: Ledg
     epoch.nonce,
     previousEpoch ? [unlessActive(previousEpoch.pools), previousEpoch.nonce] : null,
     unlessActive(registry.next.pools),
-    encodePools(registry.pending.changed),
+    encodePools(mergeLayers(registry.pending.layers)),
   ])
 }
 

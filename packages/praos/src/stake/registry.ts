@@ -10,7 +10,8 @@ export interface StakeSnapshot<P extends Pool> {
 
 /** What has changed since the last snapshot, with the totals that the next one will have. */
 export interface Amendments<P extends Pool> {
-  readonly changed: ReadonlyMap<PoolId, P>
+  /** The amended pools, oldest first. Each layer is over twice the next, so a block copies few and shares the rest. */
+  readonly layers: readonly ReadonlyMap<PoolId, P>[]
   readonly poolCount: number
   readonly totalStake: bigint
 }
@@ -40,13 +41,27 @@ export function openRegistry<P extends Pool>(
   active: StakeSnapshot<P>,
   next: StakeSnapshot<P> = active,
 ): Registry<P> {
-  const pending = { changed: new Map(), poolCount: next.pools.size, totalStake: next.totalStake }
+  const pending = { layers: [], poolCount: next.pools.size, totalStake: next.totalStake }
   return { epoch, active, next, pending }
 }
 
 /** A pool as last amended, whether or not that is in force yet. */
 export function latestPool<P extends Pool>(registry: Registry<P>, poolId: PoolId): P | undefined {
-  return registry.pending.changed.get(poolId) ?? registry.next.pools.get(poolId)
+  const { pending, next } = registry
+  return (pending.layers.findLast((layer) => layer.has(poolId)) ?? next.pools).get(poolId)
+}
+
+/** The layers as one map, in which a later layer's entry replaces an earlier one's. */
+export function mergeLayers<P extends Pool>(layers: readonly ReadonlyMap<PoolId, P>[]): Map<PoolId, P> {
+  const merged = new Map<PoolId, P>()
+  for (const layer of layers) for (const [poolId, pool] of layer) merged.set(poolId, pool)
+  return merged
+}
+
+function compact<P extends Pool>(layers: readonly ReadonlyMap<PoolId, P>[]): Amendments<P>['layers'] {
+  const [older, newer] = layers.slice(-2)
+  if (!older || !newer || older.size > 2 * newer.size) return layers
+  return compact([...layers.slice(0, -2), mergeLayers([older, newer])])
 }
 
 /** The epoch from which a key registered now ages: this one for a new pool, the next for an update. */
@@ -63,8 +78,8 @@ export function amendRegistry<P extends Pool, I>(
   items: readonly I[],
   amend: (draft: Registry<P>, item: I) => P | undefined,
 ): Registry<P> {
-  if (items.length === 0) return registry
-  const pending = { ...registry.pending, changed: new Map(registry.pending.changed) }
+  const changed = new Map<PoolId, P>()
+  const pending = { ...registry.pending, layers: [...registry.pending.layers, changed] }
   const draft = { ...registry, pending }
   for (const item of items) {
     const pool = amend(draft, item)
@@ -72,18 +87,20 @@ export function amendRegistry<P extends Pool, I>(
     const before = latestPool(draft, pool.poolId)
     pending.poolCount += before ? 0 : 1
     pending.totalStake += pool.stake - (before?.stake ?? 0n)
-    pending.changed.set(pool.poolId, pool)
+    changed.set(pool.poolId, pool)
   }
-  return draft
+  return changed.size === 0
+    ? registry
+    : { ...registry, pending: { ...pending, layers: compact(pending.layers) } }
 }
 
 /** Every fork that crosses a boundary with the same amendments gets the same snapshot, made once. */
 const frozen = new WeakMap<Amendments<Pool>, StakeSnapshot<Pool>>()
 
 function freeze<P extends Pool>({ next, pending }: Registry<P>): StakeSnapshot<P> {
-  if (pending.changed.size === 0) return next
+  if (pending.layers.length === 0) return next
   const snapshot = frozen.get(pending) ?? {
-    pools: new Map([...next.pools, ...pending.changed]),
+    pools: mergeLayers([next.pools, ...pending.layers]),
     totalStake: pending.totalStake,
   }
   frozen.set(pending, snapshot)

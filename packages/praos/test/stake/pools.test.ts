@@ -66,6 +66,21 @@ describe('the snapshot pipeline', () => {
     expect(latestPool(genesis, id(1)).stake).toBe(10n)
   })
 
+  test('a long run of single changes keeps the latest of each, and copies a few entries for each', () => {
+    const latest = new Map(genesis.next.pools)
+    const layers = new Set<ReadonlyMap<string, unknown>>()
+    let registry = genesis
+    for (let step = 0; step < 2000; step++) {
+      const changed = { poolId: (step ** 2 % 1999).toString(16).padStart(56, 'f'), stake: BigInt(step) }
+      registry = amend(registry, changed)
+      latest.set(changed.poolId, changed)
+      for (const layer of registry.pending.layers) layers.add(layer)
+    }
+    expect([...latest.keys()].map((poolId) => latestPool(registry, poolId))).toEqual([...latest.values()])
+    expect(advanceRegistry(registry, 7).active.pools).toEqual(latest)
+    expect([...layers].reduce((total, { size }) => total + size, 0)).toBeLessThan(2000 * 16)
+  })
+
   test('one leap gives what single steps give', () => {
     const later = amend(advanceRegistry(amended, 6), pool(3, 4n))
     expect(advanceRegistry(later, 9)).toEqual([7, 8, 9].reduce(advanceRegistry, later))
