@@ -18,7 +18,7 @@ const poolIdNames = ['poolidhex', 'hex', 'hashraw', 'poolid', 'poolidbech32', 'p
 const activeStakeNames = ['stake', 'stakelovelace', 'activestake', 'stakeset']
 
 /** `Pool ID`, `pool_id` and `poolId` are one name. */
-function plain(name: string): string {
+export function plain(name: string): string {
   return name.toLowerCase().replace(/[^\p{L}\p{N}%]/gu, '')
 }
 

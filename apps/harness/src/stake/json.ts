@@ -2,6 +2,7 @@ import { QuorateError } from '@quorate/engine-api/basics'
 import { type PoolId, parsePoolId, type RegisteredKey } from '@quorate/praos/stake'
 import { parse } from 'lossless-json'
 import { parseKey } from './cells.js'
+import { plain } from './columns.js'
 import { at, quoted, type Table } from './table.js'
 
 type Fields = Readonly<Record<string, unknown>>
@@ -62,26 +63,37 @@ function tabulate(path: string, records: readonly unknown[], placeOf: Table['pla
   return { path, columns, rows, placeOf }
 }
 
-function readSnapshot(path: string, snapshot: Fields, pools: Fields): Table {
-  const seats: readonly unknown[] = Array.isArray(snapshot.leiosCommittee) ? snapshot.leiosCommittee : []
-  const keys = new Map(seats.map((seat) => [field(seat, 'poolId'), keyCells(field(seat, 'key'))]))
-  const ids = Object.keys(pools)
+/**
+ * `pools` joins three snapshots and leaves out pools with no delegators, so it cannot tell which pools with no stake
+ * are seated. `leiosCommittee` can, for the current epoch, and it has the last word on its seats' keys.
+ */
+function readSnapshot(path: string, snapshot: Fields, pools: Fields, stakeColumn = 'stakeSet'): Table {
+  const { leiosCommittee } = snapshot
+  const committee: readonly unknown[] =
+    Array.isArray(leiosCommittee) && plain(stakeColumn) === 'stakeset' ? leiosCommittee : []
+  const seats = new Map(
+    committee.map((seat) => [toCell(field(seat, 'poolId')), keyCells(field(seat, 'key'))]),
+  )
+  const ids = [...new Set([...Object.keys(pools), ...seats.keys()])].filter(
+    (id) => seats.size === 0 || seats.has(id) || field(pools, id, 'stakeSet') !== '0',
+  )
   const records = ids.map((id) => {
-    const stakes = pools[id]
-    return isFields(stakes) ? { ...stakes, ...keys.get(id), pool_id: id } : stakes
+    const stakes = Object.hasOwn(pools, id) ? pools[id] : { stakeSet: '0' }
+    return isFields(stakes) ? { ...stakes, ...seats.get(id), pool_id: id } : stakes
   })
   return {
     ...tabulate(path, records, (row) => `pool ${quoted(ids[row] ?? '')}`),
     statedTotal: (column) => toCell(field(snapshot, 'total', column)) || undefined,
+    seated: new Set(seats.keys()),
   }
 }
 
 /** Reads cardano-cli's `query stake-snapshot`, or a list of pools such as Koios and Blockfrost give. */
-export function readJsonTable(path: string, text: string): Table {
+export function readJsonTable(path: string, text: string, stakeColumn?: string): Table {
   const json = parseJson(path, text)
   const list = field(json, 'pools') ?? json
   if (Array.isArray(list)) return tabulate(path, list, (row) => `entry ${row + 1}`)
-  if (isFields(json) && isFields(json.pools)) return readSnapshot(path, json, json.pools)
+  if (isFields(json) && isFields(json.pools)) return readSnapshot(path, json, json.pools, stakeColumn)
   const [first] = Object.values(isFields(json) ? json : {})
   let found = 'is not a stake file'
   if (field(first, 'numerator') !== undefined) found = 'is a stake-distribution, which has only shares'

@@ -10,7 +10,7 @@ export async function readStake({ stake: path, column, poolState }: StakeOptions
   const text = readText(path, maxFileBytes)
   if (text.trim() === '') throw new QuorateError('no-stake', `${path} is empty`)
   const table = /^\s*[[{]/.test(text)
-    ? (await import('./json.js')).readJsonTable(path, text)
+    ? (await import('./json.js')).readJsonTable(path, text, column)
     : (await import('./csv.js')).readCsvTable(path, text)
   const distribution = readDistribution(table, column)
   if (poolState === undefined) return distribution
@@ -20,7 +20,7 @@ export async function readStake({ stake: path, column, poolState }: StakeOptions
     throw new QuorateError('unrelated-pool-state', `${poolState} lists none of the pools of ${path}`)
   }
   const pools = distribution.pools.map((pool) => {
-    const key = pool.key ?? keys.get(pool.poolId)
+    const key = pool.key ?? (table.seated?.has(pool.poolId) ? undefined : keys.get(pool.poolId))
     return key ? { ...pool, key } : pool
   })
   return { ...distribution, pools }

@@ -10,6 +10,8 @@ export interface Table {
   placeOf(row: number): string
   /** The total that the file states for a column, if it states one. */
   statedTotal?(column: string): string | undefined
+  /** The pools of a committee that the file lists. One of them with no key had none when it was seated. */
+  readonly seated?: ReadonlySet<string>
 }
 
 /** Text from a file, short enough for a message. */

@@ -133,6 +133,29 @@ describe('JSON', () => {
     expect((await read(text, { poolState })).pools[0].key).toEqual(key)
   })
 
+  test('of a snapshot has just the pools with no stake that its committee seats, and no key for a keyless seat', async () => {
+    const d = 'd4'.repeat(28)
+    const text = JSON.stringify({
+      pools: {
+        [a]: { stakeMark: 5, stakeSet: 5 },
+        [b]: { stakeMark: 3, stakeSet: 0 },
+        [d]: { stakeMark: 1, stakeSet: 1 },
+      },
+      leiosCommittee: [a, c].map((poolId) => ({ poolId, key: null })),
+    })
+    const poolState = Object.fromEntries([a, d].map((id) => [id, { blsKey: keyState }]))
+    expect((await read(text, { poolState })).pools).toEqual([
+      { poolId: a, stake: 5n },
+      { poolId: c, stake: 0n },
+      { poolId: d, stake: 1n, key },
+    ])
+    expect((await read(text, { poolState, column: 'stakeMark' })).pools).toEqual([
+      { poolId: a, stake: 5n, key },
+      { poolId: b, stake: 3n },
+      { poolId: d, stake: 1n, key },
+    ])
+  })
+
   test.each([
     ['Koios', (id) => ({ pool_id_bech32: poolIdToBech32(id), relays: [{ dns: 'x' }] })],
     ['Blockfrost', (id) => ({ pool_id: poolIdToBech32(id), hex: id })],
