@@ -18,10 +18,16 @@ import { LeiosVoter } from './voter.js'
 
 export type { LeiosParts } from './messages.js'
 
+/** About how long a header takes to be made, stored, sent and verified, however fast blocks come. */
+const headerTripMs = { simulated: 10, real: 50 }
+
 /** The Leios testnet's parameters. Its periods of 1, 4 and 7 s go with a block every 20 s, and scale with it. */
-function testnetSettings({ slotMs, slotsPerBlock }: DevnetBase, options: DevnetOptions): object {
+function devnet(
+  { slotMs, slotsPerBlock }: DevnetBase,
+  options: DevnetOptions,
+): { settings: object; remarks: string[] } {
   const headerMs = Math.max(1, Math.floor((slotMs * slotsPerBlock) / 20))
-  return {
+  const settings = {
     headerMs,
     voteMs: 4 * headerMs,
     diffusionMs: 7 * headerMs,
@@ -29,6 +35,10 @@ function testnetSettings({ slotMs, slotsPerBlock }: DevnetBase, options: DevnetO
     quorum: '3/4',
     maxEndorserBlockBytes: 1_000_000,
   }
+  const tripMs = options.publicSeed ? headerTripMs.simulated : headerTripMs.real
+  const hurried = headerMs < tripMs && options.settings?.headerMs === undefined
+  const remark = `Pools vote only for a header that comes within ${headerMs} ms, so few endorser blocks or none will be certified. Use a block time of at least ${20 * tripMs} ms.`
+  return { settings, remarks: hurried ? [remark] : [] }
 }
 
 function rules(network: Network<LeiosSettings>): Rules<LeiosParts> {
@@ -59,7 +69,7 @@ const protocol: Protocol<LeiosParts> = {
   traits: { finality: false, maxValidators: maxSeats, tolerates: [1, 2] },
   settings: leiosSettings,
   possessionTag: ({ profile }) => rulesOf(profile).proofTag,
-  devnet: (base, options) => ({ settings: testnetSettings(base, options) }),
+  devnet,
   rules,
 }
 

@@ -54,6 +54,17 @@ describe('a healthy network', () => {
     expect(await carried({})).toBeGreaterThan(3 * (await carried({ maxEndorserBlockBytes: 0 })))
   })
 
+  test('certifies at the shortest block time that comes with no warning', async () => {
+    const remarksAt = async (blockMs, publicSeed) =>
+      (await leios.devnet({ seed: new Uint8Array(32), stakes: [1n], startMs: 0, blockMs, publicSeed }))
+        .remarks
+    expect(await remarksAt(20, true)).toEqual([expect.stringContaining('at least 200 ms')])
+    expect(await remarksAt(900, false)).toEqual([expect.stringContaining('at least 1000 ms')])
+    expect([await remarksAt(200, true), await remarksAt(1000, false)]).toEqual([[], []])
+    const net = (await loaded({ blockMs: 200 })).load(50).run('9s')
+    expect(certifiedEpochs(net)).toEqual([0, 1, 2])
+  })
+
   test('announces nothing while ranking blocks have room', async () => {
     const net = (await loaded({ settings: { maxBlockBytes: 90_112 } })).run('5m')
     expect(net.result().transactions).toBeGreaterThan(100)
