@@ -8,7 +8,7 @@ export interface Order {
 }
 
 /** Orders that are given together. */
-export type Errand = readonly Order[]
+type Errand = readonly Order[]
 
 /** What makes small, short networks of one engine reach all of its paths. Faults need none of this. */
 export interface Repertoire {

@@ -9,7 +9,9 @@ export async function search(task: {
   seed: number
   crypto: Crypto
 }): Promise<Counterexample | undefined> {
-  return trySeed(await loadEngine(task.engine), task.seed, task.crypto)
+  return trySeed(await loadEngine(task.engine), task.seed, task.crypto).catch((error: Error) => {
+    throw new Error(`seed ${task.seed}: ${error.message}`, { cause: error })
+  })
 }
 
 export async function simplify(task: { engine: string; found: Counterexample }): Promise<Counterexample> {

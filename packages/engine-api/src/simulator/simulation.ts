@@ -1,4 +1,4 @@
-import { type Id, stale, type Verdict } from '../basics/index.js'
+import { type Id, present, stale, type Verdict } from '../basics/index.js'
 import type { Types } from '../chain/model.js'
 import type { ConsensusEngine, EngineFactory } from '../engine.js'
 import { frameOf } from '../node/codec.js'
@@ -150,7 +150,7 @@ export class Simulation<T extends Types = Types> {
 
   /** A node that is up. A restart makes a new one. */
   node(name: NodeName): Node<T> {
-    return this.#director.running(name).node
+    return present(this.#director.running(name).node)
   }
 
   /** A node's stored chain, as `verifyChain` takes it. */

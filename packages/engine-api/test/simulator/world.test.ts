@@ -191,6 +191,12 @@ describe('sharing', () => {
     expect(batches).toEqual([1, 4])
   })
 
+  test('two signatures of one bucket are verified apart', () => {
+    const { batches, engine } = counted()
+    for (const signature of [Uint8Array.of(1, 0), Uint8Array.of(0, 31)]) engine.verify([check({ signature })])
+    expect(batches).toEqual([1, 1])
+  })
+
   test('what any node has screened is verified in one batch', () => {
     const { batches, engine } = counted()
     const checks = [1, 2, 3].map((byte) => check({ signature: Uint8Array.of(byte) }))

@@ -58,7 +58,7 @@ export class Assumptions<T extends Types> {
       total += weight
       if (counts) faulty += weight
     }
-    if (faulty * BigInt(tolerates[1]) < total * BigInt(tolerates[0])) return undefined
+    if (faulty === 0n || faulty * BigInt(tolerates[1]) < total * BigInt(tolerates[0])) return undefined
     return `${label} nodes hold ${faulty} of ${total}, and the engine tolerates less than ${tolerates.join('/')}`
   }
 }

@@ -11,6 +11,11 @@ import type { World } from '../world/world.js'
 import type { Load } from './load.js'
 import { type Action, type NodeName, namedNodes } from './steps.js'
 
+/** By name, since an engine from another folder may have its own copy of the class. */
+function isRefusal(error: unknown): error is QuorateError {
+  return error instanceof Error && error.name === 'QuorateError'
+}
+
 /** Carries out the steps of a scenario. */
 export class Director<T extends Types> {
   /** Commands of scheduled steps that a node refused, in sentences. */
@@ -48,7 +53,7 @@ export class Director<T extends Types> {
       try {
         this.perform(action)
       } catch (error) {
-        if (!(error instanceof QuorateError) || !('node' in action)) throw error
+        if (!isRefusal(error) || !('node' in action)) throw error
         const step = action.do === 'command' ? action.method : 'a change of stake'
         this.refusals.push(
           `At ${formatDuration(timeline.nowMs)} node ${action.node} refused ${step}: ${error.message}`,
@@ -65,10 +70,10 @@ export class Director<T extends Types> {
   }
 
   /** A member that is up. */
-  running(name: NodeName): Member<T> & { readonly node: NonNullable<Member<T>['node']> } {
+  running(name: NodeName): Member<T> {
     const member = this.#world.member(name)
     if (!member.node) throw new QuorateError('node-down', `node ${name} is down`)
-    return member as Member<T> & { node: NonNullable<Member<T>['node']> }
+    return member
   }
 
   /** Puts the signer's id in place of each `$node:4`, at any depth. */
@@ -128,7 +133,16 @@ export class Director<T extends Types> {
   }
 
   #command(name: NodeName, method: string, params: unknown): void {
-    this.running(name).node.command(method, this.resolve(params))
+    const resolved = this.resolve(params)
+    const refusal = this.running(name).call((node) => {
+      try {
+        return node.command(method, resolved)
+      } catch (error) {
+        if (isRefusal(error)) return error
+        throw error
+      }
+    })
+    if (refusal) throw refusal
     this.#log.touch()
   }
 }

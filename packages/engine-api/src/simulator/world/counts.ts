@@ -1,6 +1,5 @@
 import { Recent } from '../../basics/index.js'
-
-export type Counts = Pick<Recent<string, number>, 'get' | 'set' | 'age'>
+import type { Counts } from '../../node/context.js'
 
 const valueBits = 8
 const maxValue = 2 ** valueBits - 1

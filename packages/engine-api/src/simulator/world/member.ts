@@ -3,11 +3,11 @@ import type { Application } from '../../chain/application.js'
 import type { Types } from '../../chain/model.js'
 import type { ConsensusEngine } from '../../engine.js'
 import type { Codec } from '../../node/codec.js'
+import type { MakeCounts } from '../../node/context.js'
 import type { Host, NodeEvent, Peer, Relay, Write } from '../../node/host.js'
 import { type Limits, never } from '../../node/limits.js'
 import { Node } from '../../node/node.js'
 import type { NodeName } from '../scenario/steps.js'
-import type { Counts } from './counts.js'
 import type { Disk } from './disk.js'
 import type { Network, Packet, Port } from './network.js'
 import type { Recipient, Timeline } from './timeline.js'
@@ -33,7 +33,7 @@ export interface Surroundings<T extends Types> {
   readonly diskRandom: Random
   portOf(peer: Peer): Port | undefined
   /** Where a node is to keep its counts of notes, if not by itself. */
-  countsOf(port: Port): ((name: string) => Counts) | undefined
+  countsOf(port: Port): MakeCounts | undefined
   publish(member: Member<T>, event: MemberEvent<T>): void
 }
 
@@ -95,7 +95,7 @@ export class Member<T extends Types> implements Host<T>, Recipient<number>, Iden
     try {
       this.node = new Node({
         ...this.software,
-        ...{ counts: this.#around.countsOf(this.port) },
+        counts: this.#around.countsOf(this.port),
         host: this,
         seed,
         application,

@@ -1,5 +1,6 @@
 // An engine's `decode`, `apply` and `verify` are pure, so simulated nodes can compute each result once.
 import {
+  accept,
   type Check,
   digestId,
   equalBytes,
@@ -10,7 +11,9 @@ import {
 } from '../../basics/index.js'
 import type { Entry, Payload, Types } from '../../chain/model.js'
 import type { ConsensusEngine } from '../../engine.js'
-import { type Codec, createCodec } from '../../node/codec.js'
+import { type Codec, createCodec, frameOf, type Message } from '../../node/codec.js'
+import { maxMessageBytes } from '../../node/limits.js'
+import { decodeFrame } from '../../node/messages.js'
 
 /** An engine and its codec that remember their answers. */
 export interface Shared<T extends Types> {
@@ -52,14 +55,20 @@ class Caches {
   }
 }
 
-/** For two checks of one signature. */
+/** Sorts signatures into buckets, far more cheaply than a digest would. A collision costs one comparison. */
+function bucketOf(signature: Uint8Array): number {
+  let bucket = 0
+  for (const byte of signature) bucket = (Math.imul(bucket, 31) + byte) & 0x3fffffff
+  return bucket
+}
+
 function isSameCheck(left: Check, right: Check): boolean {
   if (left === right) return true
   if (left.scheme !== right.scheme || left.keys.length !== right.keys.length) return false
   for (let index = 0; index < left.keys.length; index++) {
     if (!equalBytes(left.keys[index] as Uint8Array, right.keys[index] as Uint8Array)) return false
   }
-  return equalBytes(left.message, right.message)
+  return equalBytes(left.signature, right.signature) && equalBytes(left.message, right.message)
 }
 
 /** Answers each distinct check once, and puts all that are open anywhere on the network in one batch. */
@@ -70,7 +79,8 @@ class Answers<T extends Types> {
 
   constructor(engine: ConsensusEngine<T>, caches: Caches) {
     this.#engine = engine
-    this.#bySignature = caches.byContent(() => [])
+    const buckets = caches.create<number, Question[]>()
+    this.#bySignature = caches.byIdentity((signature) => buckets.remember(bucketOf(signature), () => []))
   }
 
   ask(check: Check): Question {
@@ -92,6 +102,23 @@ class Answers<T extends Types> {
     }
     return questions.map(({ answer }) => present(answer))
   }
+}
+
+/** However a message arrives, every node gets the same item, whose bytes lie within its frame. So they are held once. */
+function shareCodec<T extends Types>(plain: Codec<T>, caches: Caches): Codec<T> {
+  const item = caches.byContent((bytes) => {
+    const frame = frameOf({ bytes })
+    const read = plain.item(frame.subarray(frame.length - bytes.length))
+    if (read.ok) read.value.frame = frame
+    return read
+  })
+  const open = caches.byIdentity((bytes: Uint8Array): Verdict<Message<T>> => {
+    const frame = bytes.length <= maxMessageBytes ? decodeFrame(bytes) : undefined
+    if (frame?.kind !== 'engine') return plain.open(bytes)
+    const read = item(frame.bytes)
+    return read.ok ? accept({ kind: 'engine', item: read.value }) : read
+  })
+  return { open, item, transactions: caches.byIdentity((payload: Payload) => plain.transactions(payload)) }
 }
 
 /** Wraps an engine so that any number of nodes can use it for the cost of one. No answer changes. */
@@ -126,11 +153,9 @@ export function share<T extends Types>(inner: ConsensusEngine<T>): Shared<T> {
     query: inner.query.bind(inner),
     describe: inner.describe.bind(inner),
   }
-  const plain = createCodec(engine)
-  const codec: Codec<T> = {
-    open: caches.byIdentity(plain.open),
-    item: caches.byContent(plain.item),
-    transactions: caches.byIdentity((payload: Payload) => plain.transactions(payload)),
+  return {
+    engine,
+    codec: shareCodec(createCodec({ ...engine, decode: inner.decode.bind(inner) }), caches),
+    age: () => caches.age(),
   }
-  return { engine, codec, age: () => caches.age() }
 }

@@ -2,10 +2,11 @@ import { present, QuorateError, type Random, seededRandom } from '../../basics/i
 import type { Application } from '../../chain/application.js'
 import type { Types } from '../../chain/model.js'
 import type { ConsensusEngine, Traits } from '../../engine.js'
+import type { MakeCounts } from '../../node/context.js'
 import type { Peer } from '../../node/host.js'
 import type { Limits } from '../../node/limits.js'
 import type { NodeName } from '../scenario/steps.js'
-import { type Counts, CountTable } from './counts.js'
+import { CountTable } from './counts.js'
 import { Disk } from './disk.js'
 import { Member, type MemberEvent, type Software, type Surroundings } from './member.js'
 import { type Link, Network, type Port, smallNetworkNodes } from './network.js'
@@ -122,7 +123,7 @@ export class World<T extends Types> implements Surroundings<T> {
     return this.#byPeer.get(peer)?.port
   }
 
-  countsOf({ slot }: Port): ((name: string) => Counts) | undefined {
+  countsOf({ slot }: Port): MakeCounts | undefined {
     const { length } = this.blueprint.nodes
     if (length <= smallNetworkNodes || slot >= length) return undefined
     return (name) => {
