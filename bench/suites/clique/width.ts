@@ -64,7 +64,10 @@ function restart(rules: CliqueRules): (size: number) => Promise<Trial> {
   return async (count) => {
     const { signers, head } = warmChain(rules, count)
     const engine = await clique.create({ period, signers: signers.map(({ address }) => address) })
-    return () => () => unwrap(engine.restore(engine.snapshot({ ...engine.genesis, state: head })))
+    return () => () =>
+      Array.from({ length: 20 }, () =>
+        unwrap(engine.restore(engine.snapshot({ ...engine.genesis, state: head }))),
+      )
   }
 }
 
@@ -89,5 +92,5 @@ export async function* widthRows(): AsyncIterable<Row> {
     return verifyRun(fast, head, bytesOf(sealRun(fast, signers, head, units, true)))
   })
   yield await widthRow('clique: a reorg # deep', 200, reorg(fast))
-  yield await widthRow('clique: store and restore a snapshot of # signers', 100, restart(fast))
+  yield await widthRow('clique: store and restore 20 snapshots of # signers', 100, restart(fast))
 }
