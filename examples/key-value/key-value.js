@@ -7,7 +7,7 @@ const bucketCount = 256
 
 /** @param {Uint8Array} body */
 function readWrite(body) {
-  const [, key, value] = /^([\w./-]{1,64})=(.{0,1024})$/s.exec(new TextDecoder().decode(body)) ?? []
+  const [, key, value = ''] = /^([\w./-]{1,64})=(.{0,1024})$/s.exec(new TextDecoder().decode(body)) ?? []
   return key === undefined ? undefined : { key, value }
 }
 
@@ -30,22 +30,28 @@ export const keyValue = {
 
   // Each fork has its own state, so a block copies the buckets that it changes and shares the rest.
   apply(state, { transactions }) {
-    const next = [...state]
-    for (const { key, value } of transactions.map(({ body }) => readWrite(body))) {
+    /** @type {Map<number, Map<string, string>>} */
+    const changed = new Map()
+    for (const { key, value } of transactions.flatMap(({ body }) => readWrite(body) ?? [])) {
       const index = bucketOf(key)
-      if (next[index] === state[index]) next[index] = new Map(state[index])
-      if (value === '') next[index].delete(key)
-      else next[index].set(key, value)
+      const bucket = changed.get(index) ?? new Map(state[index])
+      changed.set(index, bucket)
+      if (value === '') bucket.delete(key)
+      else bucket.set(key, value)
     }
-    return next
+    return changed.size === 0 ? state : state.map((bucket, index) => changed.get(index) ?? bucket)
   },
 
   snapshot: (state) => new TextEncoder().encode(JSON.stringify(state.map((bucket) => [...bucket]))),
-  restore: (snapshot) => JSON.parse(new TextDecoder().decode(snapshot)).map((entries) => new Map(entries)),
+  restore(snapshot) {
+    /** @type {[string, string][][]} */
+    const buckets = JSON.parse(new TextDecoder().decode(snapshot))
+    return buckets.map((entries) => new Map(entries))
+  },
 
   query(state, method, params) {
     if (method !== 'kv_get') return undefined
-    const key = String(params?.key)
-    return { value: state[bucketOf(key)].get(key) ?? null }
+    const key = String(Object(params).key)
+    return { value: state[bucketOf(key)]?.get(key) ?? null }
   },
 }

@@ -2,10 +2,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
 
 process.on('message', async () => {
-  globalThis.gc()
+  globalThis.gc?.()
   // Buffers are freed a moment after the objects that hold them.
   await nextTurn()
-  globalThis.gc()
+  globalThis.gc?.()
   const { heapUsed, arrayBuffers } = process.memoryUsage()
-  process.send(heapUsed + arrayBuffers)
+  process.send?.(heapUsed + arrayBuffers)
 })

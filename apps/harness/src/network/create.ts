@@ -4,12 +4,11 @@ import { basename, isAbsolute, join, relative, resolve, sep } from 'node:path'
 import { type ConsensusEngine, type Id, present, QuorateError } from '@quorate/engine-api'
 import { emptyJournal } from '@quorate/engine-api/journal'
 import { parseSettings } from '@quorate/engine-api/settings'
-import { stringify } from 'yaml'
 import { createFiles, fileError, type OutputFile } from '../cli/files.js'
 import { loadEngine } from '../engines.js'
 import { keyFile, readKeys } from './keys.js'
 import { networkFilesIn, nodePaths } from './layout.js'
-import { loadApplication, type Network } from './load.js'
+import type { Network } from './load.js'
 import { peerKeyFrom } from './peer-key.js'
 import { type NetworkFile, networkSchema, type PeerListing } from './schema.js'
 import { readSecret, secretFile } from './secrets.js'
@@ -53,7 +52,7 @@ export async function createNetwork(directory: string, plan: NetworkPlan): Promi
   const [existing] = networkFilesIn(directory)
   if (existing) throw new QuorateError('network-exists', `${existing} exists, and is never replaced`)
   const factory = await loadEngine(plan.engine)
-  await loadApplication(plan.application, '.')
+  if (plan.application) await (await import('./load.js')).loadApplication(plan.application, '.')
   const { stakes, blockMs, settings } = plan
   const devnet = await factory.devnet({
     seed: randomBytes(32),
@@ -92,10 +91,8 @@ export async function createNetwork(directory: string, plan: NetworkPlan): Promi
   } catch (error) {
     throw fileError('create', directory, error)
   }
-  createFiles([
-    ...files,
-    { path, content: plan.yaml ? stringify(file) : `${JSON.stringify(file, null, 2)}\n` },
-  ])
+  const content = plan.yaml ? (await import('yaml')).stringify(file) : `${JSON.stringify(file, null, 2)}\n`
+  createFiles([...files, { path, content }])
   return {
     path,
     file,
