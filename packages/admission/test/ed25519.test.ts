@@ -3,6 +3,7 @@ import { bytesToNumberLE, concatBytes, numberToBytesLE } from '@noble/curves/uti
 import { sha512 } from '@noble/hashes/sha2.js'
 import { describe, expect, test } from 'vitest'
 import { isStrongKey } from '../src/crypto/ed25519.js'
+import { portableBackend } from '../src/crypto/portable.js'
 import { createVerifier } from '../src/engine/verifier.js'
 import { signingKey, verifySignature } from '../src/index.js'
 import { backEnds, flipBit, fromHex, keys, range, withCode } from './kit.js'
@@ -74,6 +75,15 @@ describe.each(backEnds)('strict Ed25519 on the %s back end', (crypto) => {
   test('a key that is no point verifies nothing', () => {
     expect(verify(numberToBytesLE(2n, 32), message, keys[0].sign(message))).toBe(false)
   })
+})
+
+test('the portable back end answers the same before and after it builds its tables', () => {
+  const { equationHolds } = portableBackend()
+  const signature = keys[0].sign(message)
+  const answers = range(530).map((n) =>
+    equationHolds(keys[0].publicKey, n % 2 ? flipBit(message, 0) : message, signature),
+  )
+  expect(answers).toEqual(range(530).map((n) => n % 2 === 0))
 })
 
 test('a key is strong only if it is a canonical point and not of small order', () => {
