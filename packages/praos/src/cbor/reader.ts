@@ -12,6 +12,8 @@ const initial = { false: 0xf4, true: 0xf5, null: 0xf6, break: 0xff } as const
 const indefinite = Number.POSITIVE_INFINITY
 /** An indefinite map that is being skipped, which may end only between its pairs. */
 const indefinitePairs = Number.NEGATIVE_INFINITY
+/** More levels than a Cardano block has bytes. */
+const maxDepth = 2 ** 17
 const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true })
 
 class Mismatch extends Error {}
@@ -65,18 +67,15 @@ export class CborReader {
 
   /** A byte string of exactly this length. */
   bytes(length: number): Uint8Array {
-    const bytes = this.#string('bytes')
-    return bytes.length === length ? bytes : this.fail(`${length} bytes, not ${bytes.length},`)
+    return this.#string('bytes', length, length)
   }
 
   bytesUpTo(maxBytes: number): Uint8Array {
-    const bytes = this.#string('bytes')
-    return bytes.length <= maxBytes ? bytes : this.fail(`at most ${maxBytes} bytes, not ${bytes.length},`)
+    return this.#string('bytes', 0, maxBytes)
   }
 
   text(maxBytes: number): string {
-    const bytes = this.#string('text')
-    if (bytes.length > maxBytes) this.fail(`text of at most ${maxBytes} bytes`)
+    const bytes = this.#string('text', 0, maxBytes)
     try {
       return utf8.decode(bytes)
     } catch {
@@ -136,17 +135,17 @@ export class CborReader {
     return { value, bytes: this.#input.subarray(start, this.#offset) }
   }
 
-  /** Passes over one item of any kind. It does not recurse, since Plutus data nests without limit. */
+  /** Passes over one item of any kind. It does not recurse, since Plutus data nests deeply. */
   skip(): void {
     const outer: number[] = []
     const open = (items: number): void => {
-      outer.push(this.#remaining)
+      if (outer.push(this.#remaining) > maxDepth) this.fail(`at most ${maxDepth} levels of nesting`)
       this.#remaining = items
     }
     do {
       if (this.#remaining === indefinitePairs) open(2)
       const type = majorTypes[this.#nextByte() >> 5] as MajorType
-      if (type === 'bytes' || type === 'text') this.#string(type)
+      if (type === 'bytes' || type === 'text') this.#passString(type, Number(this.#item(type, type)))
       else {
         const argument = Number(this.#item(type, 'an item'))
         if (type === 'array') open(argument)
@@ -181,9 +180,14 @@ export class CborReader {
     return this.#input[this.#offset] ?? this.fail('more input for the item')
   }
 
-  #take(length: number): Uint8Array {
+  #pass(length: number): number {
     if (length > this.#input.length - this.#offset) this.fail('more input for the item')
     this.#offset += length
+    return length
+  }
+
+  #take(length: number): Uint8Array {
+    this.#pass(length)
     return this.#input.subarray(this.#offset - length, this.#offset)
   }
 
@@ -213,18 +217,33 @@ export class CborReader {
     return argument <= Number.MAX_SAFE_INTEGER ? Number(argument) : argument
   }
 
-  #string(type: 'bytes' | 'text'): Uint8Array {
-    const length = Number(this.#item(type, type))
-    if (length !== indefinite) return this.#take(length)
-    const chunks: Uint8Array[] = []
-    while (this.#nextByte() !== initial.break) chunks.push(this.#take(Number(this.#head(type, 'a chunk'))))
+  /** Passes over a string's content, whole or in chunks, and gives its length. */
+  #passString(type: 'bytes' | 'text', declared: number): number {
+    if (declared !== indefinite) return this.#pass(declared)
+    let length = 0
+    while (this.#nextByte() !== initial.break) length += this.#pass(Number(this.#head(type, 'a chunk')))
     this.#offset++
-    const joined = new Uint8Array(chunks.reduce((total, chunk) => total + chunk.length, 0))
-    let filled = 0
-    for (const chunk of chunks) {
+    return length
+  }
+
+  #string(type: 'bytes' | 'text', minBytes: number, maxBytes: number): Uint8Array {
+    const declared = Number(this.#item(type, type))
+    const start = this.#offset
+    const length = this.#passString(type, declared)
+    const end = this.#offset
+    if (length < minBytes || length > maxBytes) {
+      this.fail(`${minBytes < maxBytes ? 'at most ' : ''}${maxBytes} bytes, not ${length},`)
+    }
+    if (declared !== indefinite) return this.#input.subarray(start, end)
+    // Chunks are measured first and read again, since a list of them could take far more memory than the input.
+    const joined = new Uint8Array(length)
+    this.#offset = start
+    for (let filled = 0; filled < length; ) {
+      const chunk = this.#take(Number(this.#head(type, 'a chunk')))
       joined.set(chunk, filled)
       filled += chunk.length
     }
+    this.#offset = end
     return joined
   }
 }

@@ -121,6 +121,12 @@ describe('reading', () => {
     }
   })
 
+  test('skipping follows 131,072 levels and no more', () => {
+    const skip = (depth) => read(`${'81'.repeat(depth)}00`, (cbor) => cbor.skip())
+    expect(skip(131_072)).toBeUndefined()
+    expect(skip(131_073)).toMatch('at most 131072 levels')
+  })
+
   test.each(['ff', '81ff', 'bf01ff', 'c1', 'f818'])('skipping refuses the ill-formed %s', (hex) => {
     expect(read(hex, (cbor) => cbor.skip(), true)).toMatch('malformed: expected')
   })
