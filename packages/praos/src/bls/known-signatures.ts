@@ -10,24 +10,30 @@ export function sumWithout<P>({ sum, negate }: Group<P>, total: P, terms: P[]): 
   return terms.length === 0 ? total : sum([total, negate(sum(terms))])
 }
 
+interface Known<S> extends Decoded<S> {
+  /** The last search that named its signer. Marking them costs less than a set of them would. */
+  search: number
+}
+
 /**
  * The verified signatures of one message. A key has only one, so when every signer's is known, the only valid
  * aggregate is their sum, and judging it takes no pairing.
  */
 export class KnownSignatures<K, S> {
   readonly #group: Group<S>
-  readonly #bySigner = new Map<Decoded<K>, Decoded<S>>()
+  readonly #bySigner = new Map<Decoded<K>, Known<S>>()
   /** Together, these sum to all of the signatures. */
   #partialSums: S[] = []
+  #searches = 0
 
   constructor(group: Group<S>) {
     this.#group = group
   }
 
-  add(signer: Decoded<K>, signature: Decoded<S>): void {
+  add(signer: Decoded<K>, { bytes, point }: Decoded<S>): void {
     if (this.#bySigner.has(signer)) return
-    this.#bySigner.set(signer, signature)
-    if (this.#partialSums.push(signature.point) === termsPerSum) this.#partialSums = [this.#total()]
+    this.#bySigner.set(signer, { bytes, point, search: 0 })
+    if (this.#partialSums.push(point) === termsPerSum) this.#partialSums = [this.#total()]
   }
 
   /** Whether `claimed` is these signers' aggregate, if all of their signatures are known. */
@@ -51,18 +57,18 @@ export class KnownSignatures<K, S> {
     return this.#group.sum(signers.map((signer) => present(this.#bySigner.get(signer)).point))
   }
 
-  /** The total less the others, where those are the fewer. */
+  /** The total less the others, where those are the fewer and each signer is known and named once. */
   #sumOfMost(signers: readonly Decoded<K>[]): S | undefined {
     const { size } = this.#bySigner
     if (signers.length < termsPerSum || signers.length > size || 2 * signers.length <= size) return undefined
-    const distinct = new Set(signers)
+    const search = ++this.#searches
+    for (const signer of signers) {
+      const known = this.#bySigner.get(signer)
+      if (known === undefined || known.search === search) return undefined
+      known.search = search
+    }
     const others: S[] = []
-    this.#bySigner.forEach(({ point }, signer) => {
-      if (!distinct.has(signer)) others.push(point)
-    })
-    // The counts differ if any signer is unknown or repeated.
-    return others.length + signers.length === size
-      ? sumWithout(this.#group, this.#total(), others)
-      : undefined
+    for (const known of this.#bySigner.values()) if (known.search !== search) others.push(known.point)
+    return sumWithout(this.#group, this.#total(), others)
   }
 }
