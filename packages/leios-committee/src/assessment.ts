@@ -1,3 +1,4 @@
+import { present } from '@quorate/engine-api/basics'
 import type { Bls } from '@quorate/praos/bls'
 import {
   type Fraction,
@@ -7,8 +8,16 @@ import {
   fraction,
   subtractFractions,
 } from '@quorate/praos/exact'
-import type { KeyedPool } from '@quorate/praos/stake'
-import { type Committee, type CommitteeOptions, maxSeats, selectCommittee } from './committee.js'
+import { type KeyedPool, rankPools } from '@quorate/praos/stake'
+import {
+  type Committee,
+  type CommitteeOptions,
+  judgePools,
+  type KeyState,
+  keyStateUnder,
+  maxSeats,
+  selectFromRanked,
+} from './committee.js'
 import { type Finding, findKeyFaults } from './findings.js'
 import { checkShare } from './parameters.js'
 
@@ -29,10 +38,35 @@ export interface Assessment {
   readonly findings: readonly Finding[]
 }
 
-function fewestSeats(stakes: readonly bigint[], online: Fraction, quorumStake: bigint): number | undefined {
+/** A larger batch of proofs is barely cheaper per proof. */
+const proofsPerBatch = 64
+
+/** Whether the pool of a rank could sign. Proofs beyond the cut-off are checked as they are asked for, in order. */
+function signersAmong(
+  bls: Bls | undefined,
+  ranked: readonly KeyedPool[],
+  { seats }: Committee,
+  rules: CommitteeOptions,
+): (rank: number) => boolean {
+  const states: KeyState[] = [...seats]
+  return (rank) => {
+    if (rank === states.length) {
+      const batch = judgePools(bls, ranked.slice(rank, rank + proofsPerBatch), rules.profile)
+      states.push(...batch.map(keyStateUnder(rules)))
+    }
+    return present(states[rank]).publicKey !== undefined
+  }
+}
+
+function fewestSeats(
+  ranked: readonly KeyedPool[],
+  canSign: (rank: number) => boolean,
+  online: Fraction,
+  quorumStake: bigint,
+): number | undefined {
   let total = 0n
-  const last = stakes.findIndex((stake) => {
-    total += stake
+  const last = ranked.slice(0, maxSeats).findIndex(({ stake }, rank) => {
+    if (canSign(rank)) total += stake
     return floorTimes(online, total) >= quorumStake
   })
   return last < 0 ? undefined : last + 1
@@ -69,26 +103,25 @@ export function assessCommittee(
   pools: readonly KeyedPool[],
   options: CommitteeOptions & { readonly offline: Fraction },
 ): Assessment {
-  const committee = selectCommittee(bls, pools, options)
+  const ranked = rankPools(pools)
+  const committee = selectFromRanked(bls, ranked, options)
   const { quorumStake } = committee
   const online = subtractFractions(fraction(1n), checkShare('offline', options.offline))
   const hasKeys = pools.some(({ key }) => key)
   const votingStake = hasKeys ? committee.keyedStake : committee.seatedStake
   const headroom = floorTimes(online, votingStake) - quorumStake
-  // The proofs of pools beyond the cut-off are checked only if the answer lies among them.
-  const widest = headroom >= 0n ? committee : selectCommittee(bls, pools, { ...options, size: maxSeats })
-  const stakes = widest.seats.map(({ stake, publicKey }) => (publicKey || !hasKeys ? stake : 0n))
+  const canSign = hasKeys ? signersAmong(bls, ranked, committee, options) : () => true
   const figures = {
     committee,
     votingStake,
     headroom,
     toleratedOffline:
       votingStake >= quorumStake ? fraction(votingStake - quorumStake, votingStake || 1n) : undefined,
-    smallestSize: fewestSeats(stakes, fraction(1n), quorumStake),
-    smallestSizeWithOffline: fewestSeats(stakes, online, quorumStake),
+    smallestSize: fewestSeats(ranked, canSign, fraction(1n), quorumStake),
+    smallestSizeWithOffline: fewestSeats(ranked, canSign, online, quorumStake),
   }
   return {
     ...figures,
-    findings: [...findShortfall(figures, options.offline), ...findKeyFaults(committee, pools, options)],
+    findings: [...findShortfall(figures, options.offline), ...findKeyFaults(committee, ranked, options)],
   }
 }

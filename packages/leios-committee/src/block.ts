@@ -73,7 +73,10 @@ function readHeader(cbor: CborReader): Parts['header']['value'] {
 }
 
 function readBody(cbor: CborReader): Parts['body']['value'] {
-  const transactionCount = cbor.list(maxUint32, () => cbor.skip()).length
+  let transactionCount = 0
+  cbor.array(() => {
+    for (; cbor.hasMore(); transactionCount++) cbor.skip()
+  })
   const certificate = cbor.nullable(() => readCertificate(cbor))
   // The Peras certificate.
   cbor.skip()
@@ -131,6 +134,18 @@ export type Announcing =
     }
   | { readonly headerHash: Uint8Array }
 
+/** Checks a certificate on its own for the endorser block that `block` announced. */
+export function verifyCertificateFor(
+  bls: Bls,
+  committee: Committee,
+  block: CardanoBlock,
+  certificate: Certificate,
+): LeiosVerdict<Support> {
+  return block.announcement === null
+    ? invalid('nothing-announced', `block ${block.blockNumber} announces no endorser block`)
+    : verifyCertificate(bls, committee, block.headerHash, certificate)
+}
+
 /**
  * Checks that a block certifies the endorser block that its parent announced, and comes late enough to.
  * `committee` is that of the announcing block's epoch, even if the certifying block lies in the next.
@@ -146,18 +161,14 @@ export function verifyCertifyingBlock(
   if (previousHash === null || !equalBytes(previousHash, headerHash)) {
     return invalid('not-parent', `the announcing block is not the parent of block ${blockNumber}`)
   }
-  if ('block' in announcing) {
-    const { block, gapSlots } = announcing
-    if (block.announcement === null) {
-      return invalid('nothing-announced', `block ${block.blockNumber} announces no endorser block`)
-    }
-    const earliestSlot = block.slot + BigInt(checkWhole('gapSlots', gapSlots, 0))
-    if (slot < earliestSlot) {
-      return invalid(
-        'certificate-too-early',
-        `block ${blockNumber} is in slot ${slot}, before slot ${earliestSlot}`,
-      )
-    }
+  if (!('block' in announcing)) return verifyCertificate(bls, committee, headerHash, certificate)
+  const { block, gapSlots } = announcing
+  const earliestSlot = block.slot + BigInt(checkWhole('gapSlots', gapSlots, 0))
+  if (slot < earliestSlot) {
+    return invalid(
+      'certificate-too-early',
+      `block ${blockNumber} is in slot ${slot}, before slot ${earliestSlot}`,
+    )
   }
-  return verifyCertificate(bls, committee, headerHash, certificate)
+  return verifyCertificateFor(bls, committee, block, certificate)
 }

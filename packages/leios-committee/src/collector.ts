@@ -19,20 +19,29 @@ export class VoteCollector {
   constructor(bls: Bls, committee: Committee, announcingRbHash: Uint8Array, onForged?: (vote: Vote) => void) {
     this.#bls = bls
     this.#committee = committee
-    this.#announcingRbHash = announcingRbHash
+    this.#announcingRbHash = new Uint8Array(announcingRbHash)
     this.#box = new BallotBox<WeighedVote>(bls, onForged)
   }
 
-  /** Queues a vote for the next batch, or says why not. */
+  /** Queues a copy of a vote for the next batch, or says why not. */
   add(vote: Vote): LeiosRefusal | undefined {
     const { seat } = vote
     if (!equalBytes(vote.announcingRbHash, this.#announcingRbHash)) {
       return { ...invalid('wrong-block', `the vote of seat ${seat} is for another announcing block`), seat }
     }
-    const screened = screenVote(this.#committee, vote)
+    const counted = this.#box.get(seat)
+    if (counted) {
+      // A key has only one signature of a message, so any other is forged.
+      return equalBytes(counted.signature, vote.signature)
+        ? { ...stale('repeated-vote', `seat ${seat} is already counted`), seat }
+        : { ...invalid('bad-signature', `seat ${seat} is already counted, with another signature`), seat }
+    }
+    // A decoded vote is a view of its input, which the caller may fill again before the batch is verified.
+    const copy = { announcingRbHash: this.#announcingRbHash, seat, signature: new Uint8Array(vote.signature) }
+    const screened = screenVote(this.#committee, copy)
     if (!screened.ok) return screened
-    if (this.#box.add(screened.value, screened.unverified)) return undefined
-    return { ...stale('repeated-vote', `seat ${seat} is already counted`), seat }
+    this.#box.add(screened.value, screened.unverified)
+    return undefined
   }
 
   /** Verifies the queued votes now, and gives the number and stake of the seats counted so far. */

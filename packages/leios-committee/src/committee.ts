@@ -81,28 +81,29 @@ export function keyStateUnder(rules: KeyRules): (candidate: Candidate) => KeySta
   }
 }
 
-/** Judges the pools' proofs of possession as one batch. */
+/** Judges the pools' proofs of possession as one batch. The keys are copied, so each stays the one judged. */
 export function judgePools(
   bls: Bls | undefined,
   pools: readonly KeyedPool[],
   profile?: Profile,
 ): Candidate[] {
-  const keys = pools.flatMap(({ key }) => key ?? [])
+  const copies = pools.map(({ key }) => key && { ...key, publicKey: new Uint8Array(key.publicKey) })
+  const keys = copies.filter((key) => key !== undefined)
   if (keys.length > 0 && bls === undefined) {
     throw new QuorateError('bad-parameter', 'bls: needed to check the proofs of pools that have keys')
   }
   const proofs = bls ? judgeProofs(bls, keys, profile) : []
   let next = 0
-  return pools.map(({ poolId, stake, key }) => ({
+  return pools.map(({ poolId, stake, key }, index) => ({
     poolId,
     stake,
-    key,
+    key: copies[index],
     proof: key ? present(proofs[next++]) : 'none',
   }))
 }
 
-function topPools<P extends Pool>(pools: readonly P[], { size }: CommitteeOptions): P[] {
-  return rankPools(pools).slice(0, checkWhole('size', size, 0, maxSeats))
+function topPools<P extends Pool>(ranked: readonly P[], { size }: CommitteeOptions): P[] {
+  return ranked.slice(0, checkWhole('size', size, 0, maxSeats))
 }
 
 function seat(seated: readonly Candidate[], total: bigint, options: CommitteeOptions): Committee {
@@ -113,14 +114,17 @@ function seat(seated: readonly Candidate[], total: bigint, options: CommitteeOpt
     const { publicKey, keyless, lastEpoch } = keyStateOf(candidate)
     return { index, poolId: candidate.poolId, stake: candidate.stake, publicKey, keyless, lastEpoch }
   })
+  const seatOf = new Map<PoolId, Seat>()
+  for (const seat of seats) seatOf.set(seat.poolId, seat)
+  const keyed = seats.filter(({ publicKey }) => publicKey)
   return {
     profile,
     seats,
-    seatOf: new Map(seats.map((seat) => [seat.poolId, seat])),
-    keys: seats.flatMap(({ publicKey }) => (publicKey ? [publicKey] : [])),
+    seatOf,
+    keys: keyed.map(({ publicKey }) => present(publicKey)),
     totalStake: total,
     seatedStake: totalStake(seats),
-    keyedStake: totalStake(seats.filter(({ publicKey }) => publicKey)),
+    keyedStake: totalStake(keyed),
     quorum,
     // With no stake at all, every share is zero and meets no quorum above it.
     quorumStake: ceilTimes(checkShare('quorum', quorum), total === 0n ? 1n : total),
@@ -137,12 +141,21 @@ export function selectCommittee(
   pools: readonly KeyedPool[],
   options: CommitteeOptions,
 ): Committee {
-  return seat(judgePools(bls, topPools(pools, options), options.profile), totalStake(pools), options)
+  return selectFromRanked(bls, rankPools(pools), options)
+}
+
+/** `selectCommittee` for pools in the order of `rankPools`. */
+export function selectFromRanked(
+  bls: Bls | undefined,
+  ranked: readonly KeyedPool[],
+  options: CommitteeOptions,
+): Committee {
+  return seat(judgePools(bls, topPools(ranked, options), options.profile), totalStake(ranked), options)
 }
 
 /** `selectCommittee` for a registry that has judged each proof at registration. */
 export function seatCommittee(candidates: readonly Candidate[], options: CommitteeOptions): Committee {
-  return seat(topPools(candidates, options), totalStake(candidates), options)
+  return seat(topPools(rankPools(candidates), options), totalStake(candidates), options)
 }
 
 /** Why a pool cannot sign, as a clause. */

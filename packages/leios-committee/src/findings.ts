@@ -30,13 +30,13 @@ function repeatedKeys(seats: readonly Seat[]): (seat: Seat) => boolean {
   return ({ index }) => (uses.get(names[index]) ?? 0) > 1
 }
 
-/** What is amiss with the seats' keys, warnings first. */
+/** What is amiss with the seats' keys, warnings first. `ranked` begins with the seats' pools, in order. */
 export function findKeyFaults(
   committee: Committee,
-  pools: readonly KeyedPool[],
+  ranked: readonly KeyedPool[],
   { epoch }: KeyRules,
 ): Finding[] {
-  if (!pools.some(({ key }) => key)) {
+  if (!ranked.some(({ key }) => key)) {
     return [
       {
         level: 'info',
@@ -45,7 +45,6 @@ export function findKeyFaults(
       },
     ]
   }
-  const keys = new Map(pools.map(({ poolId, key }) => [poolId, key]))
   const { other } = rulesOf(committee.profile)
   const faults: readonly [Finding['level'], string, string, (seat: Seat) => boolean][] = [
     ['warning', 'bad-proof', 'invalid proof of possession', ({ keyless }) => keyless === 'bad-proof'],
@@ -67,7 +66,7 @@ export function findKeyFaults(
       'warning',
       'key-too-new',
       "key registered after this epoch's snapshot was taken; give the keys of that snapshot",
-      ({ poolId }) => isAfterSnapshot(keys.get(poolId), epoch),
+      ({ index }) => isAfterSnapshot(ranked[index]?.key, epoch),
     ],
     // The Blueprint page allows it, and late revisions of the ledger refuse it at registration.
     ['warning', 'repeated-key', 'key shared with another seat', repeatedKeys(committee.seats)],

@@ -8,6 +8,7 @@ export {
   type CardanoBlock,
   cardanoHash,
   decodeCardanoBlock,
+  verifyCertificateFor,
   verifyCertifyingBlock,
 } from './block.js'
 export {

@@ -204,6 +204,20 @@ describe('on any back end', async () => {
     )
   })
 
+  test('a caller may reuse the buffers that it gave the collector', () => {
+    const { pools, voteOf, certificateOf } = network(bls, [1, 1, 1])
+    const [buffer, wanted] = [encodeVote(voteOf(0)), hash.slice()]
+    const collector = new VoteCollector(bls, selectCommittee(bls, pools, { size: 3, quorum }), wanted)
+    wanted.fill(0)
+    for (const seat of [0, 1, 2]) {
+      buffer.set(encodeVote(voteOf(seat)))
+      collector.add(decodeVote(buffer).value)
+    }
+    expect(collector.tally().votes).toBe(3)
+    buffer.fill(0)
+    expect(collector.certificate()).toEqual(certificateOf([0, 1, 2]))
+  })
+
   test('the collector names forged votes, and says why it takes no other', () => {
     const { pools, voteOf } = network(bls, [2, 1])
     const forged = []
@@ -219,6 +233,11 @@ describe('on any back end', async () => {
     ])
     expect([collector.tally(), forged]).toEqual([{ votes: 1, weight: 2n }, [1]])
     expect(collector.add(voteOf(0))).toMatchObject({ kind: 'stale', code: 'repeated-vote', seat: 0 })
+    expect(collector.add({ ...voteOf(1), seat: 0 })).toMatchObject({
+      kind: 'invalid',
+      code: 'bad-signature',
+      seat: 0,
+    })
     expect(collector.add(voteOf(1, otherHash))).toMatchObject({ code: 'wrong-block', seat: 1 })
     expect(collector.add({ ...voteOf(1), seat: 2 }).code).toBe('unknown-seat')
   })

@@ -80,6 +80,14 @@ describe('selection', () => {
     expect(() => selectCommittee(bls, bare([1]), { size: 1, quorum, ...change })).toThrow(failsWith(code))
   })
 
+  test('a key that is overwritten after its proof was checked does not take the seat', () => {
+    const { pools } = network(bls, [2, 1])
+    const proved = pools[0].key.publicKey.slice()
+    const { seats, keys } = selectCommittee(bls, pools, { size: 1, quorum })
+    pools[0].key.publicKey.set(pools[1].key.publicKey)
+    expect([seats[0].publicKey, keys]).toEqual([proved, [proved]])
+  })
+
   test('keys cannot be seated unchecked', () => {
     expect(() => seatedIds(network(bls, [1]).pools, 1)).toThrow(failsWith('bad-parameter'))
   })
@@ -150,6 +158,22 @@ describe('assessment', () => {
     const lapsed = assess(pools, { size: 5 })
     expect(codes(lapsed)).toEqual(['error keys-below-quorum', 'info no-key'])
     expect([lapsed.smallestSize, lapsed.toleratedOffline]).toEqual([undefined, undefined])
+  })
+
+  test('proofs beyond the cut-off are checked only as far as the smallest size needs', () => {
+    const { pools } = network(bls, [...new Array(100).fill(1000), ...new Array(400).fill(1)])
+    pools[70].key.proof = pools[0].key.proof
+    const checked = new Set()
+    const verify = (checks) => {
+      for (const { message } of checks) checked.add(message)
+      return bls.verify(checks)
+    }
+    const options = { size: 10, quorum, offline: fraction(1n, 10n) }
+    expect(assessCommittee({ ...bls, verify }, pools, options)).toMatchObject({
+      smallestSize: 77,
+      smallestSizeWithOffline: 85,
+    })
+    expect(checked.size).toBeLessThan(150)
   })
 
   test('each fault of a key is reported with its seats', () => {

@@ -11,7 +11,10 @@ export interface Ballot {
 /** Bounds the queue that a flood of forged votes could build. Larger batches are barely cheaper per vote. */
 const maxQueued = 1024
 
-/** Counts one election's votes, one per seat. A seat is taken only by a vote whose signatures hold. */
+/**
+ * Counts one election's votes, one per seat. A seat is taken only by a vote whose signatures hold.
+ * It keeps the ballots and checks that it is given, so their bytes must not change.
+ */
 export class BallotBox<B extends Ballot> {
   readonly #bls: Pick<Bls, 'verify'>
   readonly #onForged: ((ballot: B) => void) | undefined
@@ -44,6 +47,11 @@ export class BallotBox<B extends Ballot> {
 
   has(seat: number): boolean {
     return this.#counted.has(seat)
+  }
+
+  /** The vote that is counted for a seat. */
+  get(seat: number): B | undefined {
+    return this.#counted.get(seat)
   }
 
   /** Counts a vote, or queues it if it has `unverified` signatures. False if its seat is already counted. */
