@@ -127,6 +127,8 @@ describe('committees', () => {
     })
     const { stdout } = await run(`seat --pool ${poolId(3)} ${seating} --max-key-age 8`)
     expect(stdout).toMatch(/it needs 16 more\n.*expired after epoch 7/)
+    const late = await run(`seat --pool ${poolId(0)} ${seating} --max-key-age 9`)
+    expect(late.stdout).toMatch(/overdue: a key registered now counts from epoch 10/)
   })
 })
 
@@ -191,6 +193,30 @@ describe('votes and certificates', () => {
     expect(await json(`verify both ${seating}`)).toMatchObject({
       exit: 1,
       code: 'certificate-with-transactions',
+    })
+  })
+
+  test('a bare certificate is refused if its announcing block announces nothing', async () => {
+    const parent = buildBlock({ announces: false })
+    const { json } = workspace({
+      parent: parent.bytes,
+      cert: encodeCertificate(certificateOf([0, 1], parent.hash)),
+    })
+    expect(await json(`verify cert --announcing parent ${seating}`)).toMatchObject({
+      exit: 1,
+      code: 'nothing-announced',
+    })
+  })
+
+  test.each([
+    ['empty chunks', Buffer.alloc(4e6, 0x40).fill(0x82, 0, 1).fill(0x5f, 1, 2)],
+    ['empty lines', `8${'\n'.repeat(4e6)}2`],
+  ])('a file of millions of %s is refused in little memory', async (_name, cert) => {
+    const { cwd } = workspace({ cert })
+    const env = { NODE_OPTIONS: '--max-old-space-size=96' }
+    expect(await quorate(`leios verify cert ${seating} ${rbHash}`.split(' '), { cwd, env })).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('cert is not a certificate'),
     })
   })
 

@@ -9,7 +9,7 @@ function defineKeyCommands(leios: Command): void {
     .description("make a voting key and its proof of possession, in cardano-cli's file format")
     .argument('[name]', 'writes NAME.skey, NAME.vkey and NAME.pop, and never replaces a file', 'bls')
     .option('--legacy-type', 'spell the files\' type "Mininimal", as cardano-cli did until August 2026')
-    .addHelpText('after', example('leios keygen keys/bls'))
+    .addHelpText('after', example('leios keygen bls'))
     .action(async (name, options) => (await import('./keygen.js')).keygen(name, options))
 
   addRuleOptions(leios.command('check-key'))

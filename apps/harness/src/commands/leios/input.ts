@@ -35,7 +35,7 @@ export function readCbor(path: string): Uint8Array {
   if ((bytes[0] ?? 0) >> 5 === 4) return bytes
   const text = new TextDecoder().decode(bytes).trim()
   const spelled = text.startsWith('{') ? readEnvelope(path, text) : text
-  const digits = typeof spelled === 'string' ? spelled.replace(/^\s*0x/gim, '').replace(/\s+/g, '') : ''
+  const digits = typeof spelled === 'string' ? spelled.replace(/(?<!\S)0x|\s+/gi, '') : ''
   if (digits !== '' && digits.length % 2 === 0 && !/[^0-9a-f]/i.test(digits))
     return Buffer.from(digits, 'hex')
   const fault =

@@ -19,6 +19,12 @@ function describeDistance({ rank, seatCount, stakeToSpare, stakeNeeded }: Standi
   return `${count === 0 ? 'it has' : `${places} above`} the last seat; it can lose ${stakeToSpare} and stay seated`
 }
 
+function describeRenewal(renewByEpoch: number, epoch = 0): string {
+  return epoch <= renewByEpoch
+    ? `register a new key in epoch ${renewByEpoch} or before`
+    : `overdue: a key registered now counts from epoch ${epoch + activationEpochs}`
+}
+
 export async function seat(options: SeatingOptions & { readonly pool: string }): Promise<void> {
   const poolId = parsePoolId(options.pool.trim())
   const epoch = await readEpoch(options)
@@ -48,8 +54,7 @@ export async function seat(options: SeatingOptions & { readonly pool: string }):
       Distance: describeDistance(standing),
       Key: keyless ? `unusable: ${explainKeyless(standing, options.profile)}` : 'valid',
       'Last epoch': publicKey && (lastEpoch ?? 'unknown, since the epoch of registration is not given'),
-      Renewal:
-        renewByEpoch === undefined ? undefined : `register a new key in epoch ${renewByEpoch} or before`,
+      Renewal: renewByEpoch === undefined ? undefined : describeRenewal(renewByEpoch, rules.epoch),
     }),
   )
 }

@@ -5,6 +5,7 @@ import {
   decodeCardanoBlock,
   decodeCertificate,
   verifyCertificate,
+  verifyCertificateFor,
   verifyCertifyingBlock,
 } from '@quorate/leios-committee/rules'
 import { printRemark, printResult } from '../../cli/output.js'
@@ -66,7 +67,9 @@ export async function verify(path: string, options: Options): Promise<void> {
   const verdict =
     'headerHash' in subject
       ? verifyCertifyingBlock(bls, committee, subject, announcing)
-      : verifyCertificate(bls, committee, headerHash, subject)
+      : parent
+        ? verifyCertificateFor(bls, committee, parent, subject)
+        : verifyCertificate(bls, committee, headerHash, subject)
   const { profile, totalStake, quorumStake } = committee
   const fields = { profile, announcingRbHash: toHex(headerHash), totalStake, quorumStake }
   if (!verdict.ok) return printRefusal(options, verdict, fields)
