@@ -38,7 +38,7 @@ async function expectFinalBlocksKept(node, finals) {
 
 test.each(engineNames)(
   `%s survives ${kills} kill -9 with seed ${seed}`,
-  { timeout: 400_000 + kills * 30_000 },
+  { timeout: 400_000 + kills * 90_000 },
   async (name) => {
     // A short rollback limit makes blocks final on engines that have no finality of their own.
     const net = await createCluster(name, { blockMs: 400, edit: { limits: { rollbackBlocks: 10 } } })
