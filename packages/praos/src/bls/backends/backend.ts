@@ -15,7 +15,7 @@ export interface Group<P> {
 }
 
 /** The arithmetic that involves a secret. */
-export interface Signing {
+interface Signing {
   publicKey(secret: bigint): Uint8Array
   sign(secret: bigint, tag: string, message: Uint8Array): Uint8Array
 }
