@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict'
-import { type EngineFactory, type Id, present } from '@quorate/engine-api'
+import { type EngineFactory, type Id, present, verifyChain } from '@quorate/engine-api'
 import { simulate } from '@quorate/engine-api/simulator'
 import { preview } from 'vite'
 import { bundlePage } from './bundle.js'
@@ -46,7 +46,10 @@ async function makeChain({ name, factory, hasCertificates }: Engine): Promise<Sa
   net.load(5, 2000).run('5m')
   const certified = net.elections().some(({ certificateBytes }) => certificateBytes !== undefined)
   assert.equal(certified, hasCertificates, 'whether the sample network made a certificate')
-  return { config: net.config, messages: net.exportChain(0), head: net.node(0).chain.head.header.id }
+  const messages = net.exportChain(0)
+  const { head, blocks } = await verifyChain(net.engine, messages)
+  assert.notEqual(blocks, 0, 'the sample network made no block')
+  return { config: net.config, messages, head: head.header.id }
 }
 
 /** The same chain with one bit of its last message changed. */
