@@ -93,7 +93,8 @@ export function emptyJournal(identity: JournalIdentity): Uint8Array {
 }
 
 /** Reads a journal, leaving out a torn last write. `path` is for messages. */
-export function decodeJournal(file: Buffer, path: string): Contents {
+export function decodeJournal(bytes: Uint8Array, path: string): Contents {
+  const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
   if (!magic.equals(file.subarray(0, magic.length)) || file.length < preambleBytes) {
     throw new QuorateError('not-a-journal', `${path} is not a Quorate signing journal`)
   }
