@@ -1,6 +1,9 @@
 import { randomInt } from 'node:crypto'
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { simulate } from '@quorate/engine-api/simulator'
 import { engineNames, loadEngine } from '../../../apps/harness/src/engines.js'
+import { scratch } from '../../command.js'
 import { costRatio, interleave, type Row, type Suite, speedUp, type Trial } from '../../measure.js'
 import { measureRun } from './process.js'
 
@@ -18,10 +21,14 @@ function unitTest(name: string, nodes: number, duration: string, sharing = true)
   }
 }
 
+/** Whole processes with no load, since the virtual disks would hold every transaction in memory. */
 function* tenTimesAsLong(engine: string): Iterable<Row> {
-  const run = (duration: string) => measureRun(['--engine', engine, '--nodes', '4', '--duration', duration])
+  const idle = join(scratch(), 'idle.yaml')
+  writeFileSync(idle, 'nodes: 4\n')
+  const run = (duration: string) =>
+    measureRun(['--engine', engine, '--scenario', idle, '--duration', duration])
   const [short, long] = [run('10m'), run('100m')]
-  const [name, against] = [`run ${engine}, 4 nodes, 100 minutes`, '10 minutes']
+  const [name, against] = [`run ${engine}, 4 idle nodes, 100 minutes`, '10 minutes']
   yield costRatio({ name: `${name}: time`, ours: long.ms, baseline: short.ms, against }, 11)
   yield costRatio(
     { name: `${name}: memory`, ours: long.megabytes, baseline: short.megabytes, against, unit: 'MB' },

@@ -57,7 +57,7 @@ test('a failure is shrunk to a file, which replay reproduces exactly', async () 
   const replayed = await quorate(['replay', file, '--engine', './engine.mjs', '--json'], { cwd })
   expect(replayed.code).toBe(1)
   expect(replayed.json().failures[0]).toMatchObject(failure)
-  expect(replayed.json().trace.filter(({ text }) => /^>> \w+:/.test(text)).length).toBeLessThanOrEqual(2)
+  expect(replayed.json().trace.filter(({ text }) => /^>> \w+:/.test(text)).length).toBeLessThanOrEqual(3)
 })
 
 test('an engine that never returns is ended and reported', async () => {

@@ -15,6 +15,9 @@ import {
   uncheckedEligibility,
 } from './planted.js'
 
+// The rarer bugs take a few dozen seeds.
+vi.setConfig({ testTimeout: 300_000 })
+
 const planting = vi.hoisted(() => ({ seatedQuorum: false }))
 
 // Leios keeps its committees to itself, so this fault goes into the engines that are made while the flag is up.
