@@ -1,7 +1,7 @@
 import { ED25519_TORSION_SUBGROUP, ed25519 } from '@noble/curves/ed25519.js'
 import { bytesToNumberLE, concatBytes, numberToBytesLE } from '@noble/curves/utils.js'
 import { sha512 } from '@noble/hashes/sha2.js'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, test, vi } from 'vitest'
 import { isStrongKey } from '../src/crypto/ed25519.js'
 import { portableBackend } from '../src/crypto/portable.js'
 import { createVerifier } from '../src/engine/verifier.js'
@@ -75,6 +75,16 @@ describe.each(backEnds)('strict Ed25519 on the %s back end', (crypto) => {
   test('a key that is no point verifies nothing', () => {
     expect(verify(numberToBytesLE(2n, 32), message, keys[0].sign(message))).toBe(false)
   })
+})
+
+test('a native library that multiplies by the cofactor is never used', async () => {
+  const equationHolds = (key, text, signature) => ed25519.verify(signature, text, key)
+  vi.resetModules()
+  vi.doMock('../src/crypto/fast.node.js', () => ({ fastBackend: () => ({ crypto: 'fast', equationHolds }) }))
+  const { selectBackend } = await import('../src/crypto/ed25519.js')
+  vi.doUnmock('../src/crypto/fast.node.js')
+  expect(selectBackend().crypto).toBe('portable')
+  expect(() => selectBackend({ crypto: 'fast' })).toThrow(withCode('crypto-unavailable'))
 })
 
 test('the portable back end answers the same before and after it builds its tables', () => {

@@ -46,16 +46,40 @@ export function isStrongKey(publicKey: Uint8Array): boolean {
   return publicKey.length === 32 && isStrongEncoding(publicKey) && isOnCurve(publicKey)
 }
 
+/**
+ * Signatures of the empty message by the base point, whose R is off by a point of order 2, 4 and 8. Only an
+ * equation with the cofactor accepts them.
+ */
+const cofactorProbes = [
+  '9599999999999999999999999999999999999999999999999999999999999999cb88090fe116309da75e53b628dfe8dc7ba29364f7510b2fbd7888bc0987c501',
+  '9bad33f580df7ecc49df5342bac8145d5bedc40f573d1b067f3c4ce449689a15cad73b8866f561e6bedaaa32817f394c954da3e437caa4034634694e03e59e01',
+  '98519eadf35b995233b51b5cd23e9cc5a28b639b5a4af0ec903cb960d81b7819fd13cd52ad7f2d0665cf991059cd7a5d7b48c5cb5794f9ac3fbe47f7cf629001',
+]
+
+/** Revisions of libsodium differ on the cofactor, and an update of an optional dependency must not fork a chain. */
+function isCofactorless({ equationHolds }: Backend): boolean {
+  const basePoint = hexToBytes(`58${'66'.repeat(31)}`)
+  return !cofactorProbes.some((probe) => equationHolds(basePoint, new Uint8Array(), hexToBytes(probe)))
+}
+
+function loadFast(): Backend | undefined {
+  const backend = fastBackend()
+  return backend && isCofactorless(backend) ? backend : undefined
+}
+
 let fast: { readonly backend: Backend | undefined } | undefined
 let portable: Backend | undefined
 
 /** Loads a back end on first use. */
 export function selectBackend({ crypto }: CryptoOptions = {}): Backend {
   if (crypto !== 'portable') {
-    fast ??= { backend: fastBackend() }
+    fast ??= { backend: loadFast() }
     if (fast.backend) return fast.backend
     if (crypto === 'fast') {
-      throw new QuorateError('crypto-unavailable', 'the fast back end needs Node.js and sodium-native')
+      throw new QuorateError(
+        'crypto-unavailable',
+        'the fast back end needs Node.js, and a sodium-native that verifies without the cofactor',
+      )
     }
   }
   portable ??= portableBackend()
