@@ -104,6 +104,8 @@ export async function chainOf(weights, settings = {}) {
     genesis: engine.genesis.state.genesis,
     head: engine.genesis,
     blocks: [],
+    entries: [engine.genesis],
+    ancestor: (_descendant, height) => chain.entries[Number(height)],
     get context() {
       return chain.head.state.context
     },
@@ -144,6 +146,7 @@ export async function chainOf(weights, settings = {}) {
       if (engine.verify(entry.unverified).includes(false)) return 'bad-signature'
       chain.head = entry.value
       chain.blocks.push(bytes)
+      chain.entries.push(entry.value)
       return 'ok'
     },
     attempt: (...changes) => chain.offer(chain.seal(chain.draft(changes))),

@@ -1,6 +1,7 @@
 // One replica among four equal seats, with the other three played by hand.
 import { emptyPayload, unwrap } from '@quorate/engine-api'
 import { describe, expect, test } from 'vitest'
+import { encodeCertifiedBlock } from '../src/chain/block.js'
 import { proposerOf, signProposal } from '../src/consensus/proposal.js'
 import { Transcript } from '../src/replica/transcript.js'
 import { chainOf, codeOf, contextOf, hex, idOf, keys, range, voteBy, votesBy } from './kit.js'
@@ -121,6 +122,36 @@ describe('a lock', () => {
     play.vote(2, 'precommit', 0, block)
     expect(play.ofKind('import').map(({ bytes }) => play.chain.offer(bytes))).toEqual(['ok'])
   })
+
+  test.each([
+    [1, 0],
+    [2, 1],
+  ])('of round %i, which stands still, is sent whole %i times', async (round, times) => {
+    const play = await stage()
+    const block = play.block(round)
+    play.propose(round, block).vote(2, 'prevote', round, block).wait(500).wait(500).wait(5000)
+    const notes = play.ofKind('send').map(({ bytes }) => unwrap(play.chain.engine.decode(bytes)).note)
+    expect(notes.filter(({ kind }) => kind === 'lock')).toHaveLength(times)
+  })
+
+  test("of another node is proposed again, if it has a quorum of this height's prevotes for its block", async () => {
+    const play = await stage()
+    const block = play.block(0)
+    const lockBy = (signers, id = block.header.id, context = play.context) =>
+      encodeCertifiedBlock({ ...block, votes: votesBy(signers, context, 'prevote', 2, id) })
+    const faulty = [
+      lockBy([0, 1]),
+      lockBy([0, 1, 2], idOf(9)),
+      lockBy([0, 1, 2], block.header.id, { ...play.context, height: 2n }),
+    ]
+    expect(faulty.map((bytes) => codeOf(play.screen(bytes)))).toEqual([
+      'no-quorum',
+      'wrong-block',
+      'future-height',
+    ])
+    play.hear(lockBy(play.others)).vote(2, 'prevote', 3)
+    expect(play.signed[0]).toBe(`propose 3 ${block.header.id}`)
+  })
 })
 
 describe('a restart', () => {
@@ -220,6 +251,18 @@ describe('rounds', () => {
     expect(repeated).toHaveLength(2)
     expect(repeated.filter(({ duty }) => duty)).toEqual([])
   })
+})
+
+test.each([
+  ['no change', () => [], ['height-missed']],
+  ['only another kind of change', (chain) => [chain.doubleVote(0)], ['height-missed']],
+  ['a certificate', (chain) => [chain.admit(40)], []],
+])('a held height that becomes final with %s is reported accordingly', async (_name, changes, codes) => {
+  const play = await stage()
+  play.step({ kind: 'command', command: { kind: 'hold', height: 1n, forMs: 60_000 } })
+  play.chain.extend(...changes(play.chain))
+  const reports = play.wait(0).ofKind('report')
+  expect(reports.map(({ code }) => code)).toEqual(['chain-held', ...codes])
 })
 
 test('a double vote is reported once, and its proof sent', async () => {

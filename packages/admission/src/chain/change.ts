@@ -24,6 +24,11 @@ export type Change = {
   | { readonly kind: 'double-vote'; readonly doubleVote: DoubleVote }
 )
 
+/** Whether a quorum approved the change, which then counts at one height only. */
+export function isCertified(change: Change): boolean {
+  return 'certificate' in change
+}
+
 export function isChange(bytes: Uint8Array): boolean {
   return isCertificate(bytes) || isReadiness(bytes) || isDoubleVote(bytes)
 }

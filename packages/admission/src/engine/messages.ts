@@ -4,7 +4,7 @@ import { decodeEndorsement, isEndorsement } from '../authorization/endorsement.j
 import { decodeRequest, isAdmissionRequest } from '../authorization/request.js'
 import { decodeCertifiedBlock } from '../chain/block.js'
 import { envelopes } from '../chain/certified.js'
-import { decodeChange, isChange } from '../chain/change.js'
+import { decodeChange, isCertified, isChange } from '../chain/change.js'
 import { decodeProposal, isProposal } from '../consensus/proposal.js'
 import { decodeVote, isVote } from '../consensus/vote.js'
 import type { AdmissionTypes, Note } from './types.js'
@@ -27,6 +27,8 @@ export function decodeMessage(bytes: Uint8Array): Verdict<Message> {
     const block = decodeCertifiedBlock('precommit', bytes)
     return block.ok ? accept({ kind: 'block', header: block.value.header, block: block.value }) : block
   }
+  if (envelopes.prevote.matches(bytes))
+    return asNote(decodeCertifiedBlock('prevote', bytes), (block) => ({ kind: 'lock', block }))
   if (isChange(bytes)) return asNote(decodeChange(bytes), (change) => ({ kind: 'change', change }))
   if (isEndorsement(bytes))
     return asNote(decodeEndorsement(bytes), (value) => ({ kind: 'approval', ...value }))
@@ -51,9 +53,13 @@ function describeNote(note: Note): { kind: string; fields: unknown } {
       }
       return { kind: 'proposal', fields }
     }
+    case 'lock': {
+      const { height, round, block } = note.block.votes
+      return { kind: 'lock', fields: { height: Number(height), round, block } }
+    }
     case 'change': {
       const { kind, subject, height } = note.change
-      const noun = 'certificate' in note.change ? 'certificate' : kind
+      const noun = isCertified(note.change) ? 'certificate' : kind
       return { kind: noun, fields: { change: kind, subject, height: Number(height) } }
     }
     default: {

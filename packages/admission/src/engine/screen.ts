@@ -2,8 +2,9 @@ import type { Entry } from '@quorate/engine-api'
 import { accept, early, stale, type Verdict } from '@quorate/engine-api/basics'
 import { judgeApproval } from '../authorization/approval.js'
 import { requestFault } from '../authorization/request.js'
-import { type Change, changeFault } from '../chain/change.js'
+import { type Change, changeFault, isCertified } from '../chain/change.js'
 import type { ChainState } from '../chain/membership.js'
+import { judgeVoteCertificate } from '../consensus/finality.js'
 import { judgeProposal } from '../consensus/proposal.js'
 import { judgeVote } from '../consensus/vote.js'
 import { type Fault, type Holds, verifyingLater } from '../crypto/signatures.js'
@@ -37,7 +38,7 @@ function about(topic: string, note: Note): Verdict<Note> {
 }
 
 function judgeChange(note: Note, change: Change, state: ChainState, holds: Holds): Verdict<Note> {
-  const lasts = !('certificate' in change) && change.height <= state.context.height
+  const lasts = !isCertified(change) && change.height <= state.context.height
   const mistimed = lasts ? undefined : heightFault(change.height, state)
   const fault = mistimed ?? changeFault(change, state, holds)
   if (fault) return lasts && overtaken.has(fault.code) ? stale(fault.code, fault.detail) : fault
@@ -68,6 +69,13 @@ function judgeNote(note: Note, head: Head, nowMs: number, holds: Holds): Verdict
         roundFault(round, head, nowMs) ??
         judgeProposal(note.proposal, header, state, holds)
       return seat.ok ? accept(note, [], `proposal/${height}/${round}/${seat.value.id}`) : seat
+    }
+    case 'lock': {
+      // Honest seats judged the block before they prevoted for it.
+      const { votes, header: locked } = note.block
+      const weight =
+        heightFault(votes.height, state) ?? judgeVoteCertificate(votes, locked.id, state.context, holds)
+      return weight.ok ? about(`lock/${votes.height}/${votes.round}`, note) : weight
     }
     case 'change':
       return judgeChange(note, note.change, state, holds)

@@ -11,6 +11,7 @@ import type { Vote } from '../consensus/vote.js'
 export type Note =
   | { readonly kind: 'vote'; readonly vote: Vote; readonly turn: string }
   | { readonly kind: 'proposal'; readonly proposal: Proposal }
+  | { readonly kind: 'lock'; readonly block: CertifiedBlock }
   | { readonly kind: 'request'; readonly request: Request }
   | ({ readonly kind: 'approval' } & Endorsement)
   | { readonly kind: 'change'; readonly change: Change }

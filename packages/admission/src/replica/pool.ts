@@ -1,5 +1,5 @@
 import type { Id } from '@quorate/engine-api'
-import { type Change, changeFault } from '../chain/change.js'
+import { type Change, changeFault, isCertified } from '../chain/change.js'
 import { roomFault } from '../chain/changes.js'
 import type { ChainState } from '../chain/membership.js'
 
@@ -26,7 +26,7 @@ export class ChangePool {
 
   /** Whether an admission or removal is authorized for the next block. */
   get hasCertificate(): boolean {
-    return this.#bySubject.size > 0 && this.changes.some((change) => 'certificate' in change)
+    return this.#bySubject.size > 0 && this.changes.some(isCertified)
   }
 
   /** Says whether the change was taken. */

@@ -1,6 +1,6 @@
 import type { Chain, Effect, Entry, Id, Input, Replica, StartOptions, Step } from '@quorate/engine-api'
 import { QuorateError, type Random, seededRandom, unwrap } from '@quorate/engine-api/basics'
-import { decodeChange } from '../chain/change.js'
+import { decodeChange, isCertified } from '../chain/change.js'
 import type { Seat } from '../committee.js'
 import { encodeDoubleVote } from '../consensus/double-vote.js'
 import type { SigningKey } from '../crypto/backend.js'
@@ -43,7 +43,7 @@ export class AdmissionReplica implements Replica<AdmissionTypes> {
     awaitsCertificate: () => this.#agenda.orders.size > 0 && !this.#pool.hasCertificate,
     // A validator that did not hold may have proposed long before the certificate existed.
     objectsTo: ({ header, changes }) =>
-      this.#hold.plan?.height === header.height && !changes.some((change) => 'certificate' in change),
+      this.#hold.plan?.height === header.height && !changes.some(isCertified),
   }
 
   constructor(
@@ -59,11 +59,12 @@ export class AdmissionReplica implements Replica<AdmissionTypes> {
     this.#memory = recall(saved, sent)
   }
 
-  step(input: Input<AdmissionTypes>, { head }: Chain<AdmissionTypes>, nowMs: number): Step {
+  step(input: Input<AdmissionTypes>, chain: Chain<AdmissionTypes>, nowMs: number): Step {
+    const { head } = chain
     // Blocks also come by the thousand in a replay. The wake that follows a new head is the time to act.
     if (input.kind !== 'block') {
       if (input.kind === 'command') this.#obey(input.command, head, nowMs)
-      const height = this.#height?.parent.header.id === head.header.id ? this.#height : this.#enter(head)
+      const height = this.#height?.parent.header.id === head.header.id ? this.#height : this.#enter(chain)
       if (input.kind === 'note') this.#hear(input.note, height)
       else if (input.kind === 'validated') height.consensus.validated(input.id, input.valid)
       else if (input.kind === 'journal') this.#hold.confirm(input.held)
@@ -119,9 +120,10 @@ export class AdmissionReplica implements Replica<AdmissionTypes> {
     }
   }
 
-  #enter(parent: Head): Height {
+  #enter(chain: Chain<AdmissionTypes>): Height {
+    const parent = chain.head
     const { context, genesis } = parent.state
-    this.#reportMisses(parent)
+    this.#reportMisses(chain)
     this.#agenda.enter(parent.state)
     if (this.#memory.height < context.height) this.#memory = blankMemory
     const memory = this.#memory.height === context.height ? this.#memory : blankMemory
@@ -138,7 +140,8 @@ export class AdmissionReplica implements Replica<AdmissionTypes> {
     return this.#height
   }
 
-  #reportMisses({ state }: Head): void {
+  #reportMisses(chain: Chain<AdmissionTypes>): void {
+    const { state, header } = chain.head
     const { context, membership } = state
     const advice = `agree on a height above ${context.height}, hold more than a third of the power there, and make a new request`
     const report = (what: string): void => {
@@ -146,14 +149,17 @@ export class AdmissionReplica implements Replica<AdmissionTypes> {
     }
     const missed = this.#pool.prune(state).filter((change) => {
       const fulfilled = context.roster.has(change.subject) === (change.kind === 'admission')
-      return 'certificate' in change && !fulfilled && !this.#agenda.orders.has(change.subject)
+      return isCertified(change) && !fulfilled && !this.#agenda.orders.has(change.subject)
     })
     for (const { kind, subject, height } of missed)
       report(`block ${height} left out the ${kind} of ${subject}`)
     const { plan } = this.#hold
     if (!plan || plan.height >= context.height) return
     this.#hold.set(undefined)
-    if (missed.length === 0 && membership.since < plan.height) {
+    // After a long sync that block has left memory, and only the last change of membership is known.
+    const changes = chain.ancestor(header.id, plan.height)?.block.changes
+    const met = changes?.some(isCertified) ?? membership.since >= plan.height
+    if (missed.length === 0 && !met) {
       report(`the held height ${plan.height} became final without a certificate`)
     }
   }
@@ -167,6 +173,8 @@ export class AdmissionReplica implements Replica<AdmissionTypes> {
       if (note.proposal.height !== height) return
       consensus.hear(note.proposal)
       for (const change of note.proposal.block.changes) this.#pool.add(change, state)
+    } else if (note.kind === 'lock') {
+      if (note.block.votes.height === height) consensus.learnValid(note.block)
     } else if (note.kind === 'change') this.#pool.add(note.change, state)
     else if (note.request.intent.height !== height) return
     else if (note.kind === 'request') this.#agenda.hearRequest(note.request)

@@ -1,5 +1,6 @@
 import type { Id } from '@quorate/engine-api'
 import type { Random } from '@quorate/engine-api/basics'
+import { encodeCertifiedBlock } from '../chain/block.js'
 import { positionAt } from './position.js'
 import type { Tendermint } from './tendermint.js'
 
@@ -8,6 +9,12 @@ const maxIntervalMs = 10_000
 const othersPerBurst = 4
 /** By then its round's proposal timeout has passed everywhere, and a proposal is large. */
 const burstsWithProposal = 3
+/**
+ * Departure: the paper assumes that every vote reaches everyone, but a node passes on only two of a voter's
+ * for one step. A voter that hid a third could keep seats locked on different blocks for ever, so a lock that
+ * ends no round is sent whole. A block is large, and a slow network can fail the first rounds by itself.
+ */
+const firstRoundWithLock = 2
 
 /** Says what to send again while consensus stands still, ever less often. A moving chain repeats nothing. */
 export class Resender {
@@ -43,7 +50,9 @@ export class Resender {
     const start = this.#cursor % Math.max(others.length, 1)
     this.#cursor += othersPerBurst
     const proposes = this.#consensus.proposes && step !== 'precommit' && this.#bursts <= burstsWithProposal
+    const lock = this.#bursts === 1 && round >= firstRoundWithLock && this.#consensus.freshLock
     return [
+      ...(lock ? [{ bytes: encodeCertifiedBlock(lock) }] : []),
       ...(proposes ? transcript.round(round).proposals.slice(0, 1) : []),
       ...votes.filter(({ voter }) => voter === this.#self),
       ...[...others.slice(start), ...others.slice(0, start)].slice(0, othersPerBurst),

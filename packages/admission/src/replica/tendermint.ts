@@ -93,9 +93,19 @@ export class Tendermint {
     return this.#voice?.seat === proposerOf(this.#state.context, this.round)
   }
 
+  /** The block that this seat has locked on in this very round. */
+  get freshLock(): CertifiedBlock | undefined {
+    return this.#voice && this.#lock?.votes.round === this.round ? this.#lock : undefined
+  }
+
   hear(message: RoundMessage): void {
     this.transcript.add(message)
-    if ('proof' in message && message.proof) this.#learnValid({ ...message.block, votes: message.proof })
+    if ('proof' in message && message.proof) this.learnValid({ ...message.block, votes: message.proof })
+  }
+
+  /** Takes a block with its prevote quorum, to be proposed again unless a newer one is known. */
+  learnValid(block: CertifiedBlock): void {
+    if (block.votes.round > (this.#valid?.votes.round ?? -1)) this.#valid = block
   }
 
   built(payload: Payload, timeMs: number): void {
@@ -200,16 +210,12 @@ export class Tendermint {
     })
   }
 
-  #learnValid(block: CertifiedBlock): void {
-    if (block.votes.round > (this.#valid?.votes.round ?? -1)) this.#valid = block
-  }
-
   /** Lines 42 and 43, for rounds already left too: the newest quorum is the one that every lock yields to. */
   #noticePrevoteQuorums(): void {
     for (const { prevote } of this.transcript.rounds) {
       const round = prevote.winner?.votes[0]?.round ?? -1
       const block = round > (this.#valid?.votes.round ?? -1) && this.#certified(prevote)
-      if (block) this.#learnValid(block)
+      if (block) this.learnValid(block)
     }
   }
 
