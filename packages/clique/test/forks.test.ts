@@ -1,5 +1,5 @@
 import { chooseHead, loadRules } from '@quorate/clique'
-import { Auditor } from '@quorate/clique/audit'
+import { Auditor, diagnose } from '@quorate/clique/audit'
 import { describe, expect, test } from 'vitest'
 import { codeOf, extraData, forge, genesis, grow, head, key, names, rules } from './chains.js'
 
@@ -136,13 +136,40 @@ describe('an audit', () => {
     ])
   })
 
-  test('stops at the merge', async () => {
-    const report = await audit(headers(main.slice(0, 4)), { terminalTotalDifficulty: 7n })
-    expect(report).toMatchObject({
-      valid: true,
-      headNumber: 3,
-      notices: expect.arrayContaining([expect.objectContaining({ code: 'merged' })]),
-    })
+  const staked = forge(main[3], 'A', { difficulty: 0n })
+
+  test('stops at the merge, in any order', async () => {
+    const blocks = [...headers(main.slice(0, 4)), staked]
+    for (const order of [blocks, blocks.toReversed()]) {
+      expect(await audit(order, { terminalTotalDifficulty: 7n })).toMatchObject({
+        valid: true,
+        headNumber: 3,
+        notices: expect.arrayContaining([expect.objectContaining({ code: 'merged' })]),
+      })
+    }
+  })
+
+  test.each([0n, 7n])(
+    'reads on to refuse a Clique block after a merge at difficulty %i',
+    async (terminal) => {
+      const auditor = await Auditor.start(start.header.bytes, {
+        period: 5,
+        terminalTotalDifficulty: terminal,
+      })
+      main.every(({ header }) => auditor.add(header))
+      expect(auditor.finish().report.error).toMatchObject({ number: terminal ? 4 : 1, code: 'past-merge' })
+    },
+  )
+
+  test('says so if proof of stake begins below the terminal difficulty', async () => {
+    const { error } = await audit([...headers(main.slice(0, 4)), staked], { terminalTotalDifficulty: 8n })
+    expect(error.explanation).toEqual([expect.stringContaining('is only 7 of 8')])
+  })
+
+  test('tells a chain of another genesis from a gap, and names the fields that differ', async () => {
+    const other = grow(genesis('ABC', rules, { gasLimit: 8_000_000n }), 'B C')
+    expect((await audit(headers(other))).error).toMatchObject({ number: 1, code: 'genesis-mismatch' })
+    expect((await audit([other[0].header.bytes])).error.explanation).toEqual(['They differ in gasLimit.'])
   })
 
   test('refuses a header from the future', async () => {
@@ -151,4 +178,27 @@ describe('an audit', () => {
       code: 'future-block',
     })
   })
+})
+
+test('a node that is only behind does not move the fork point of the others', async () => {
+  const shared = grow(genesis('ABCD'), 'B C D A')
+  const branches = {
+    left: [...shared, ...grow(shared[4], 'B').slice(1)],
+    right: [...shared, ...grow(shared[4], 'C D').slice(1)],
+    slow: shared.slice(0, 2),
+  }
+  const chains = []
+  for (const [name, blocks] of Object.entries(branches)) {
+    const auditor = await Auditor.start(shared[0].header.bytes, { period: 5 })
+    for (const { header } of blocks) auditor.add(header)
+    chains.push({ ...auditor.finish(), name })
+  }
+  const { forkPoint, heads, summary } = diagnose(chains)
+  expect([forkPoint.number, ...heads.map(({ firstBlock }) => firstBlock?.number)]).toEqual([
+    4,
+    5,
+    5,
+    undefined,
+  ])
+  expect(summary).toContain('slow is behind, at block 1.')
 })

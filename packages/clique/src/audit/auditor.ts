@@ -11,6 +11,7 @@ import {
 import { headerOf, noPayload } from '../block/block.js'
 import { createEngine } from '../engine/engine.js'
 import type { CliqueTypes } from '../engine/types.js'
+import { listedSigners } from '../header/extra-data.js'
 import { encodeHeader, type HeaderFields, parseHeader } from '../header/header.js'
 import type { SealedHeader } from '../header/seal.js'
 import {
@@ -24,12 +25,12 @@ import { checkNotFuture } from '../rules/format.js'
 import type { Snapshot } from '../rules/snapshot.js'
 import { hasMerged } from '../rules/verify.js'
 import { type Violation, violation } from '../rules/violation.js'
-import { Activity, type BlockRecord } from './activity.js'
+import { Activity } from './activity.js'
 import { Branches, maxForkDepth } from './branches.js'
-import { explain, explainHash } from './causes.js'
+import { explain, explainGenesis, explainHash } from './causes.js'
 import { noticesOf } from './notices.js'
 import { type Arrival, Orphans } from './orphans.js'
-import { type AuditReport, type BadHeader, openVotesOf } from './report.js'
+import { type AuditedChain, type BadHeader, openVotesOf } from './report.js'
 
 /** How to audit. */
 export interface AuditOptions extends CliqueOptions {
@@ -50,13 +51,23 @@ export interface Provenance {
   readonly bodyRefusal?: Refusal
 }
 
-/** A finished audit. */
-export interface AuditedChain {
-  readonly config: CliqueConfig
-  readonly report: AuditReport
-  readonly head: Snapshot
-  /** The last blocks of the heaviest chain, oldest first: as many as `forkDepth`. */
-  readonly trail: readonly BlockRecord[]
+const otherChain = 'it belongs to a chain with another genesis'
+
+function requireCheckpoint(config: CliqueConfig, { number, extraData }: HeaderFields): void {
+  if (!isCheckpoint(config, number)) {
+    const checkpoint = checkpointBefore(config, number)
+    throw new QuorateError(
+      'not-a-checkpoint',
+      `block ${number} is not a checkpoint, so its signers are unknown. Start at block ${checkpoint} or ${checkpoint + config.epoch}. Recent sealers are unknown for the first blocks after a trusted start`,
+    )
+  }
+  // A real checkpoint lists at least its own sealer.
+  if (number > 0 && listedSigners(extraData).length === 0) {
+    throw new QuorateError(
+      'not-a-checkpoint',
+      `block ${number} lists no signer, so it is not a checkpoint and the chain's epoch is not ${config.epoch}`,
+    )
+  }
 }
 
 /** Checks a stream of headers with the engine's own `apply`, and follows the heaviest branch among them. */
@@ -71,6 +82,8 @@ export class Auditor {
   readonly #orphans = new Orphans()
   readonly #counts = { accepted: 0, repeated: 0 }
   #startSeen = false
+  /** Whether the first proof-of-stake block has come, on a parent that ended Clique. */
+  #merged = false
   #error: BadHeader | undefined
 
   private constructor(
@@ -92,14 +105,8 @@ export class Auditor {
     const { crypto, nowMs: _nowMs, forkDepth: _forkDepth, ...rules } = options
     const config = resolveConfig(rules)
     const header = headerOf(first)
-    const { number } = unwrap(parseHeader(header))
-    if (!isCheckpoint(config, number)) {
-      const checkpoint = checkpointBefore(config, number)
-      throw new QuorateError(
-        'not-a-checkpoint',
-        `block ${number} is not a checkpoint, so its signers are unknown. Start at block ${checkpoint} or ${checkpoint + config.epoch}. Recent sealers are unknown for the first blocks after a trusted start`,
-      )
-    }
+    const fields = unwrap(parseHeader(header))
+    requireCheckpoint(config, fields)
     const settings = {
       ...config,
       terminalTotalDifficulty: config.terminalTotalDifficulty?.toString(),
@@ -107,7 +114,7 @@ export class Auditor {
     }
     const engine = await createEngine(settings, { crypto, headersOnly: true }).catch(
       (error: QuorateError) => {
-        throw new QuorateError(error.code, error.message.replace(/^checkpoint:/, `block ${number}:`), {
+        throw new QuorateError(error.code, error.message.replace(/^checkpoint:/, `block ${fields.number}:`), {
           cause: error,
         })
       },
@@ -134,7 +141,7 @@ export class Auditor {
 
   /** Takes a header of any branch, in nearly any order. False once the audit is over and needs no more. */
   add(header: SealedHeader, { origin, statedHash, bodyRefusal }: Provenance = {}): boolean {
-    if (this.#error) return false
+    if (this.#over) return false
     const { hash, fields } = header
     if (statedHash !== undefined && statedHash !== hash) {
       const explanation = explainHash(
@@ -151,7 +158,7 @@ export class Auditor {
     else if (!this.#startSeen && hash === this.#engine.genesis.header.id) this.#startSeen = true
     else if (this.#branches.has(fields.number, hash) || this.#orphans.has(hash)) this.#counts.repeated++
     else this.#attach({ header, origin })
-    return !this.#error && !hasMerged(this.#config, this.head)
+    return !this.#over
   }
 
   /** The snapshot after a block of the heaviest chain, if it is within `forkDepth` of the head. */
@@ -161,7 +168,7 @@ export class Auditor {
 
   /** Call it once the input has ended: a header whose parent never came is then an error. */
   finish(): AuditedChain {
-    if (!this.#error && !hasMerged(this.#config, this.head)) this.#failOrphan()
+    if (!this.#over) this.#failOrphan()
     const { head } = this
     const start = this.#engine.genesis.state
     const trail = this.#branches.path().map(({ record }) => record)
@@ -188,6 +195,10 @@ export class Auditor {
     return { config: this.#config, report, head, trail }
   }
 
+  get #over(): boolean {
+    return this.#merged || this.#error !== undefined
+  }
+
   #ancestor(number: number): Entry<CliqueTypes> | undefined {
     const link = this.#branches.path()[number - this.#branches.floor]
     return link && this.#branches.entry(link.record.hash)
@@ -207,6 +218,10 @@ export class Auditor {
 
   #apply(parent: Entry<CliqueTypes>, arrival: Arrival): boolean {
     const { header } = arrival
+    if (header.fields.difficulty === 0n && hasMerged(this.#config, parent.state)) {
+      this.#merged = true
+      return false
+    }
     const future = this.#nowMs === undefined ? undefined : checkNotFuture(header.fields, this.#nowMs)
     const verdict = future ?? this.#engine.apply(parent, { header, payload: noPayload })
     if (verdict.ok) {
@@ -221,10 +236,10 @@ export class Auditor {
     const start = this.#engine.genesis.header
     const { floor } = this.#branches
     if (fields.number === 0 && start.height === 0n) {
-      this.#fail(
-        orphan,
-        violation('genesis-mismatch', 'hash of block 0', start.id, hash, 'it belongs to another chain'),
-      )
+      const refusal = violation('genesis-mismatch', 'hash of block 0', start.id, hash, otherChain)
+      this.#fail(orphan, refusal, undefined, explainGenesis(this.#engine.genesis.state.header, orphan.header))
+    } else if (fields.number === 1 && start.height === 0n && !this.#startSeen) {
+      this.#fail(orphan, violation('genesis-mismatch', 'parentHash', start.id, fields.parentHash, otherChain))
     } else if (fields.number <= start.height) {
       throw new QuorateError(
         'before-start',

@@ -2,6 +2,7 @@
 import { type Id, present } from '@quorate/engine-api/basics'
 import { listedSigners } from '../header/extra-data.js'
 import { type HeaderFields, zeroAddress } from '../header/header.js'
+import { headerToJson } from '../header/json.js'
 import type { SealedHeader } from '../header/seal.js'
 import { clientInVanity } from '../header/vanity.js'
 import { type CliqueConfig, checkpointBefore, periodAt } from '../rules/config.js'
@@ -125,10 +126,23 @@ const checkpointVote: Cause = ({ config, header, altered }) => [
     : `With the epoch in use, ${config.epoch}, this block is a checkpoint and may carry no vote.`,
 ]
 
-const merged: Cause = ({ header }) => [
+const merged: Cause = ({ config: { terminalTotalDifficulty }, parent, header }) => [
   header.fields.difficulty === 0n &&
-    'Difficulty 0 marks proof of stake. If the chain merged here, give its terminalTotalDifficulty or stop before this block.',
+    (terminalTotalDifficulty === undefined
+      ? 'Difficulty 0 marks proof of stake. If the chain merged here, give its terminalTotalDifficulty or stop before this block.'
+      : `Difficulty 0 marks proof of stake, but the total difficulty is only ${parent.totalDifficulty} of ${terminalTotalDifficulty}. It counts from the audit's first block, so after a start at a checkpoint, stop before this block.`),
 ]
+
+const notMerged: Cause = ({ parent }) => [
+  `The configuration ends Clique at block ${parent.header.fields.number}, but this is no proof-of-stake block. If the chain did not merge there, correct or remove terminalTotalDifficulty.`,
+]
+
+const freeGas: Cause = ({ header }) => [
+  header.fields.baseFeePerGas === 0n &&
+    "A base fee of 0 fits Besu's `zeroBaseFee`, which geth does not have and this audit does not apply.",
+]
+
+const future: Cause = () => ["Either the sealer's clock is fast, or this computer's is slow."]
 
 const missingParent: Cause = ({ parent, header }) => {
   const [last, number] = [parent.header.fields.number, header.fields.number]
@@ -149,6 +163,9 @@ const causes: Readonly<Record<string, Cause>> = {
   'checkpoint-beneficiary': checkpointVote,
   'checkpoint-vote': checkpointVote,
   'invalid-difficulty': merged,
+  'past-merge': notMerged,
+  'wrong-base-fee': freeGas,
+  'future-block': future,
   'unknown-ancestor': missingParent,
 }
 
@@ -172,4 +189,14 @@ export function explainHash({ header, altered }: Pick<Scene, 'header' | 'altered
   return [
     `${fields}, so the source changed one or left one out. Some nodes rewrite \`miner\` or \`extraData\`, or omit baseFeePerGas.`,
   ]
+}
+
+/** A sentence on how the input's block 0 differs from the one that the audit starts from. */
+export function explainGenesis(expected: SealedHeader, actual: SealedHeader): string[] {
+  const [left, right] = [headerToJson(expected), headerToJson(actual)]
+  const names = Object.keys({ ...left, ...right }).filter(
+    (name) => name !== 'hash' && left[name] !== right[name],
+  )
+  const source = names.includes('stateRoot') ? ' The state root comes from `alloc`.' : ''
+  return names.length > 0 ? [`They differ in ${names.join(', ')}.${source}`] : []
 }

@@ -3,9 +3,8 @@ import { periodAt } from '../rules/config.js'
 import { chooseHead, type ForkRule } from '../rules/fork-choice.js'
 import { barringBlock, maySeal, nextInTurn, signerLimit } from '../rules/snapshot.js'
 import type { BlockRecord } from './activity.js'
-import type { AuditedChain } from './auditor.js'
 import { activeSigners, delayNotice, marginNotice, type Notice } from './notices.js'
-import type { BadHeader } from './report.js'
+import type { AuditedChain, BadHeader } from './report.js'
 import { summarize } from './summary.js'
 
 /** One node's chain, under the name to report it by. */
@@ -41,7 +40,7 @@ export interface Diagnosis {
   readonly forked: boolean
   /** Whether the nodes stay stalled even when connected, if each keeps its own head on a tie. */
   readonly deadlock: boolean
-  /** The last block that every node has. */
+  /** The last block that every branch has or, with no fork, that every node has. */
   readonly forkPoint: { readonly number: number; readonly hash: Id }
   readonly heads: readonly HeadDiagnosis[]
   /** The head that EIP-3436 chooses, and the step that decided against the next best branch. */
@@ -166,7 +165,7 @@ export function diagnose(chains: readonly NodeChain[]): Diagnosis {
   const places = placeSealers(tips)
   const tied = tips.filter(({ head }) => head.totalDifficulty === kept.head.totalDifficulty)
   const stuck = [...places].every(([signer, tip]) => !tied.includes(tip) || !maySeal(tip.head, signer))
-  const fork = lastShared(chains)
+  const fork = lastShared(rival ? tips : chains)
   const lastBlocks = lastBlocksOf(chains)
   const { signers } = kept.head
   const findings = {

@@ -1,6 +1,6 @@
 export { type Item, readPrefix } from '../header/rlp.js'
 export type { SignerActivity, SignerChange } from './activity.js'
-export { type AuditedChain, type AuditOptions, Auditor, type Provenance } from './auditor.js'
+export { type AuditOptions, Auditor, type Provenance } from './auditor.js'
 export { type Diagnosis, diagnose, type HeadDiagnosis, type NodeChain } from './diagnosis.js'
 export type { Notice } from './notices.js'
-export type { AuditReport, BadHeader, OpenVote } from './report.js'
+export type { AuditedChain, AuditReport, BadHeader, OpenVote } from './report.js'

@@ -72,7 +72,9 @@ export function noticesOf(
   const [first, last] = [start.header.fields.number, head.header.fields.number]
   const notices: Notice[] = []
   if (first > 0) {
-    const message = `Checkpoint ${first} is taken on trust, and total difficulty counts from it. It does not say who sealed recently, so a repeat sealer could pass unnoticed in the next ${signerLimit(start.signers) - 1} blocks.`
+    const blind = signerLimit(start.signers) - 1
+    const risk = ` It does not say who sealed recently, so a repeat sealer could pass unnoticed in the next ${blind} blocks.`
+    const message = `Checkpoint ${first} is taken on trust, and total difficulty counts from it.${blind > 0 ? risk : ''}`
     notices.push({ code: 'trusted-start', message })
   }
   if (head.signers.length === 0) notices.push({ code: 'no-signers', message: noSignersLeft(last) })

@@ -2,7 +2,7 @@ import type { Id } from '@quorate/engine-api/basics'
 import { type CliqueConfig, checkpointBefore } from '../rules/config.js'
 import { isSigner, type Snapshot, signerLimit } from '../rules/snapshot.js'
 import { type CastVote, targetsOf, votesOn } from '../rules/votes.js'
-import type { SignerActivity, SignerChange } from './activity.js'
+import type { BlockRecord, SignerActivity, SignerChange } from './activity.js'
 import type { Notice } from './notices.js'
 
 /** The first header that broke a rule. */
@@ -49,6 +49,15 @@ export interface AuditReport {
   readonly activity: readonly SignerActivity[]
   readonly notices: readonly Notice[]
   readonly error?: BadHeader
+}
+
+/** A finished audit. */
+export interface AuditedChain {
+  readonly config: CliqueConfig
+  readonly report: AuditReport
+  readonly head: Snapshot
+  /** The last blocks of the heaviest chain, oldest first: as many as `forkDepth`. */
+  readonly trail: readonly BlockRecord[]
 }
 
 export function openVotesOf(config: CliqueConfig, snapshot: Snapshot): OpenVote[] {

@@ -39,19 +39,21 @@ export function summarize(findings: Findings): string[] {
       : [],
   )
   if (kept.inTurn === null) return [...lines, noSignersLeft(kept.number)]
+  const behind = heads
+    .filter(({ number, rewindTo }) => number < kept.number && rewindTo === undefined)
+    .map(({ name, number }) => `${name} is behind, at block ${number}.`)
   if (!forked) {
     return [
       ...lines,
       `No fork: every node is on one chain, whose head is block ${kept.number}.`,
-      ...heads
-        .filter(({ number }) => number < kept.number)
-        .map(({ name, number }) => `${name} is behind, at block ${number}.`),
+      ...behind,
       `If that chain has stopped, none of ${showAddresses(kept.maySeal)} is sealing; any one of them can move it on.`,
     ]
   }
   return [
     ...lines,
     `The nodes agree up to block ${forkPoint.number}.`,
+    ...behind,
     keep.rule === 'total-difficulty'
       ? 'The weights differ, so this is no deadlock.'
       : describeTie(findings, kept),
