@@ -4,8 +4,13 @@ import { QuorateError } from '@quorate/engine-api/basics'
 import { fileError } from '../cli/files.js'
 
 /** Deflate expands at most a thousandfold, so this also bounds what one step holds in memory. */
-const compressedStepBytes = 32 << 10
+const maxStepBytes = 32 << 10
 const chunkBytes = 256 << 10
+
+/** zlib drops the output of the step in which it fails, so a step stays small beside what came before it. */
+function stepBytes(fed: number): number {
+  return Math.min(maxStepBytes, 64 + Math.floor(fed / 8))
+}
 
 async function* readRaw(path: string): AsyncGenerator<Uint8Array> {
   try {
@@ -29,12 +34,9 @@ async function* gunzip(path: string, chunks: AsyncIterable<Uint8Array>): AsyncGe
   const closed = new Promise<void>((resolve) => stream.on('close', resolve)).then(() => wake())
   try {
     for await (const chunk of chunks) {
-      for (
-        let start = 0;
-        start < chunk.length && stream.bytesWritten === fed && !failure;
-        start += compressedStepBytes
-      ) {
-        const step = chunk.subarray(start, start + compressedStepBytes)
+      for (let rest = chunk; rest.length > 0 && stream.bytesWritten === fed && !failure; ) {
+        const step = rest.subarray(0, stepBytes(fed))
+        rest = rest.subarray(step.length)
         fed += step.length
         await new Promise<void>((resolve) => {
           wake = resolve

@@ -1,4 +1,4 @@
-import { type ChainItem, corrupt, itemFromJson, maxItemBytes } from './items.js'
+import { batchOf, type ChainItem, corrupt, itemFromJson, maxItemBytes } from './items.js'
 
 const maxNesting = 64
 
@@ -95,14 +95,9 @@ export async function* readJson(
   for await (const text of texts(chunks)) {
     const values: Value[] = []
     const fault = splitter.feed(text, values)
-    const items: ChainItem[] = []
-    try {
+    yield* batchOf((items) => {
       for (const value of values) items.push(itemFromJson(parseValue(value.text, place(value)), place(value)))
-    } catch (error) {
-      if (items.length > 0) yield items
-      throw error
-    }
-    if (items.length > 0) yield items
+    })
     if (fault) throw corrupt(place(splitter.current ?? splitter), fault)
   }
   if (splitter.current || splitter.openLists > 0) {

@@ -1,3 +1,4 @@
+import querystring from 'node:querystring'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { QuorateError } from '@quorate/engine-api/basics'
 
@@ -52,7 +53,9 @@ export class RpcClient {
     if (!URL.canParse(address)) throw new QuorateError('bad-url', "a node's URL is malformed")
     const url = new URL(address)
     if (url.username || url.password) {
-      this.#headers.authorization = `Basic ${Buffer.from(decodeURIComponent(`${url.username}:${url.password}`)).toString('base64')}`
+      // Unlike `decodeURIComponent`, this leaves a percent sign that starts no escape as it is.
+      const user = querystring.unescape(`${url.username}:${url.password}`)
+      this.#headers.authorization = `Basic ${Buffer.from(user).toString('base64')}`
       url.username = url.password = ''
     }
     this.name = url.origin

@@ -1,12 +1,12 @@
 import { QuorateError, Recent } from '@quorate/engine-api/basics'
-import { type ChainItem, itemFromJson } from './items.js'
+import { batchOf, type ChainItem, corrupt, itemFromJson } from './items.js'
 import { RpcClient, type RpcOptions } from './rpc-client.js'
 
 const batchBlocks = 100
 const batchesInFlight = 4
 const maxReorgBlocks = 1024
 
-type Links = { readonly hash?: string; readonly parentHash?: string } | null
+type Links = { readonly number?: string; readonly hash?: string; readonly parentHash?: string } | null
 
 async function headNumber(client: RpcClient): Promise<number> {
   const [head] = await client.call('eth_blockNumber', [[]])
@@ -29,6 +29,15 @@ async function missedAncestors(
     if (child) missed.unshift(child)
   }
   return missed
+}
+
+/** Another block in place of the one asked for could pass as a repeat, and cut the audit short unnoticed. */
+function itemAt(block: Links, number: number, origin: string): ChainItem {
+  const item = itemFromJson(block, origin)
+  const given = Number(block?.number)
+  if (given !== number) throw corrupt(origin, `the node answered with block ${given}`)
+  if (item.statedHash === undefined) throw corrupt(origin, 'the node gave no hash')
+  return item
 }
 
 /** A node's headers from block `from` up to `to` or its head, whichever is lower. */
@@ -54,18 +63,18 @@ export async function* readRpc(
         reply.catch(() => {})
         inFlight.push(reply)
       }
-      const items: ChainItem[] = []
-      for (const block of (await inFlight.shift()) as Links[]) {
-        const origin = `${client.name}, block ${number++}`
-        const item = itemFromJson(block, origin)
-        for (const ancestor of await missedAncestors(client, block, seen)) {
-          items.push(itemFromJson(ancestor, `an ancestor of ${origin}`))
-          seen.set(ancestor?.hash, true)
+      yield* batchOf(async (items) => {
+        for (const block of (await inFlight.shift()) as Links[]) {
+          const origin = `${client.name}, block ${number}`
+          const item = itemAt(block, number++, origin)
+          for (const ancestor of await missedAncestors(client, block, seen)) {
+            items.push(itemFromJson(ancestor, `an ancestor of ${origin}`))
+            seen.set(ancestor?.hash, true)
+          }
+          items.push(item)
+          seen.set(block?.hash, true)
         }
-        items.push(item)
-        seen.set(block?.hash, true)
-      }
-      yield items
+      })
     }
   } finally {
     client.close()

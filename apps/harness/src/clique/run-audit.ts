@@ -8,7 +8,7 @@ import type { Decoded } from './decode-task.js'
 import { checkGzip, peek } from './file-bytes.js'
 import { type ChainItem, corrupt } from './items.js'
 import type { RpcOptions } from './rpc-client.js'
-import { isUrl, nameOf, numberOf, type Range, readSources } from './sources.js'
+import { isUrl, lowestOf, nameOf, numberOf, type Range, readSources } from './sources.js'
 
 /** What to audit by. */
 export interface AuditPlan extends Range {
@@ -83,7 +83,7 @@ export async function runAudit(sources: readonly string[], plan: AuditPlan): Pro
         'no-blocks',
         `${sources.map(nameOf).join(', ')}: no block lies in the range asked for`,
       )
-    auditor = await startAuditor(present(opening[0]), plan)
+    auditor = await startAuditor(lowestOf(opening), plan)
     const setup = { settings: auditor.settings, crypto: auditor.crypto, headersOnly: !plan.bodies }
     let count = 0
     for await (const [items, decoded] of decodeBatches(batches, setup, plan.threads)) {

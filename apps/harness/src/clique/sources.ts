@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import { headerOf, parseHeader } from '@quorate/clique'
 import { present, QuorateError } from '@quorate/engine-api/basics'
 import { openBytes, peek } from './file-bytes.js'
@@ -30,6 +31,17 @@ export function numberOf({ bytes, origin }: ChainItem): number {
   return header.value.number
 }
 
+/** A batch's lowest block, since a node may answer a batch of calls in any order. Damage is met later. */
+export function lowestOf(batch: readonly ChainItem[]): ChainItem {
+  let item = present(batch[0])
+  let lowest = numberOf(item)
+  for (const other of batch) {
+    const header = parseHeader(headerOf(other.bytes))
+    if (header.ok && header.value.number < lowest) [item, lowest] = [other, header.value.number]
+  }
+  return item
+}
+
 async function* readFile(path: string): Batches {
   const { gzipped, chunks } = await openBytes(path)
   const [first, content] = await peek(chunks)
@@ -59,8 +71,9 @@ async function open(source: string, range: Range, rpc: RpcOptions): Promise<Batc
       range.to ?? Number.POSITIVE_INFINITY,
       rpc,
     )
-  if (/^wss?:\/\//i.test(source))
-    throw new QuorateError('bad-url', "give a node's http or https URL, not its WebSocket")
+  // Taken for a missing file, it would be shown whole, with any access key.
+  if (/^[a-z]{2,}:\/\/|:\d+(\/|$)/i.test(source) && !existsSync(source))
+    throw new QuorateError('bad-url', "a node's URL must start with http:// or https://")
   return range.from === undefined && range.to === undefined
     ? readFile(source)
     : within(readFile(source), range)
@@ -74,7 +87,7 @@ export async function* readSources(sources: readonly string[], range: Range, rpc
     for (const source of sources) {
       readers.push(await open(source, range, rpc))
       const [batch, batches] = await peek(present(readers.at(-1)))
-      if (batch) opened.push({ first: numberOf(present(batch[0])), batches })
+      if (batch) opened.push({ first: numberOf(lowestOf(batch)), batches })
       else if (range.from === undefined && range.to === undefined)
         throw corrupt(nameOf(source), 'it holds no block')
     }

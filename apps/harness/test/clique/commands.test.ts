@@ -132,6 +132,7 @@ test('genesis writes a file that stands in for block 0, tells another chain apar
 
 test.each([
   ['audit nowhere --period 5', 'cannot read nowhere: no such file'],
+  ['audit broken --client besu', 'it needs --genesis'],
   ['genesis broken', "broken: not valid JSON: Quoted object key expected but got '}' on line 3"],
 ])('%s is refused in one line', async (words, message) => {
   const { code, stdout, stderr } = await cliqueIn({ broken: '{\n"config": {},\n}' }, words)

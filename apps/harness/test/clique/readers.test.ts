@@ -49,6 +49,7 @@ test.each([
     'JSON with brackets and quotes in its text',
     [gzipSync(lines(json.map((header) => ({ ...header, note: '}]\\"{é' }))))],
   ],
+  ['a batch reply in another order', [JSON.stringify(json.map((result, id) => ({ id, result })).reverse())]],
   ['headers in hex', [chain.map(({ header }) => toId(header.bytes).toUpperCase()).join('\n')]],
 ])('%s give the same head', async (_name, files) => {
   expect(await audit(files)).toMatchObject({
@@ -110,6 +111,13 @@ describe('damaged input is reported with its offset and the last good block', ()
     expect(error.message).toContain(`The last good block is 5 (${chain[5].header.hash})`)
   })
 
+  test('even in a gzip file so small that it unzips at once', async () => {
+    const small = gzipSync(whole)
+    await expect(audit([small.with(-6, small.at(-6) ^ 1)])).rejects.toThrow(
+      /offset [1-9]\d+: the gzip data is corrupt .* The last good block is (9|1\d) /,
+    )
+  })
+
   test("a bad gzip checksum is the file's fault, not the chain's", async () => {
     const padding = rlp(Array.from({ length: 40 }, () => whole))
     const long = gzipSync(Buffer.concat([whole, padding]), { level: 0 }).with(15 + offsetOf(6) + 100, 1)
@@ -122,8 +130,16 @@ test.each([
   ['it holds no block', ''],
   ['save text as UTF-8', Buffer.from(`\ufeff${lines(json)}`, 'utf16le')],
   ['--genesis can stand in for block 0', rlp(chain.slice(1))],
+  ['give it with --genesis', JSON.stringify({ config: {}, alloc: {} })],
 ])('input with no usable start is refused with "%s"', async (message, file) => {
   await expect(audit([file])).rejects.toThrow(message)
+})
+
+test('a wrong epoch does not make a plain block a checkpoint with no signers', async () => {
+  await expect(audit([rlp([chain[4]])], { rules: { period: 5, epoch: 4 } })).rejects.toMatchObject({
+    code: 'not-a-checkpoint',
+    message: expect.stringContaining('epoch is not 4'),
+  })
 })
 
 test('transactions are checked against the header only when asked for, and ommers always', async () => {

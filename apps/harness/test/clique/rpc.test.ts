@@ -99,3 +99,36 @@ test("a URL's password is sent, and neither it nor the path is shown", async () 
   expect(message).toBe(`${url}: eth_blockNumber failed: HTTP status 401`)
   expect(requests.map(({ headers }) => headers.authorization)).toEqual([`Basic ${btoa('user:sesame')}`])
 })
+
+test('a password may hold a percent sign', async () => {
+  const { url, requests } = await serve()
+  expect(await audit(url.replace('//', '//user:100%25%z@'))).toMatchObject(valid)
+  expect(requests[0].headers.authorization).toBe(`Basic ${btoa('user:100%%z')}`)
+})
+
+test.each([
+  'htp://user:sesame@127.0.0.1',
+  'ws://127.0.0.1/sesame',
+  '127.0.0.1:8545/sesame',
+  'http://user:sesame@',
+])('%s is refused without being shown', async (url) => {
+  const { code, message } = await audit(url).catch((error) => error)
+  expect([code, message.includes('sesame')]).toEqual(['bad-url', false])
+})
+
+test.each([
+  ['the node had no such block', () => null],
+  ['the node answered with block 149', () => headerToJson(chain[149].header)],
+  ['the node gave no hash', (block) => ({ ...block, hash: undefined })],
+])('a wrong last answer is reported as "%s", after the blocks before it', async (cause, change) => {
+  const { url } = await serve((body) =>
+    Array.isArray(body)
+      ? body
+          .map((call) => answer(call))
+          .map((reply) =>
+            reply.result.number === '0x96' ? { ...reply, result: change(reply.result) } : reply,
+          )
+      : undefined,
+  )
+  await expect(audit(url)).rejects.toThrow(`block 150: ${cause}. The last good block is 149 `)
+})

@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os'
 import type { Notice } from '@quorate/clique/audit'
 import type { Client } from '@quorate/clique/genesis'
-import type { Crypto } from '@quorate/engine-api/basics'
+import { type Crypto, QuorateError } from '@quorate/engine-api/basics'
 import { type Command, Option } from 'commander'
 import { cryptoOption, jsonOption, wholeNumberFrom } from '../../cli/options.js'
 import type { AuditPlan } from '../../clique/run-audit.js'
@@ -53,6 +53,8 @@ export function addChainOptions(command: Command): Command {
 /** The plan that the options describe, with what the user should know of its rules. */
 export async function planAudit(options: ChainOptions): Promise<{ plan: AuditPlan; notices: Notice[] }> {
   const { period, epoch, gasRules, from, to, crypto } = options
+  if (options.client && options.genesis === undefined)
+    throw new QuorateError('bad-options', '--client says how to read a genesis, so it needs --genesis')
   const genesis =
     options.genesis === undefined
       ? undefined
