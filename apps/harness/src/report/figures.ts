@@ -136,37 +136,15 @@ export function notesOn(all: readonly Series[]): string[] {
   ]
 }
 
+const plainFields = ['engine', 'seed', 'nodes', 'validators', 'durationMs', 'crypto', 'finality'] as const
+const detailFields = ['submitted', 'digest', 'traffic', 'reports', 'remarks'] as const
+
 function runJson(run: Run): object {
-  const {
-    engine,
-    seed,
-    nodes,
-    validators,
-    durationMs,
-    crypto,
-    finality,
-    digest,
-    submitted,
-    traffic,
-    reports,
-    remarks,
-  } = run
-  const values = Object.fromEntries(figures.map((figure) => [figure.key, figure.of(run) ?? null]))
-  return {
-    engine,
-    seed,
-    nodes,
-    validators,
-    durationMs,
-    crypto,
-    finality,
-    ...values,
-    submitted,
-    digest,
-    traffic,
-    reports,
-    remarks,
-  }
+  return Object.fromEntries([
+    ...plainFields.map((key) => [key, run[key]]),
+    ...figures.map((figure) => [figure.key, figure.of(run) ?? null]),
+    ...detailFields.map((key) => [key, run[key]]),
+  ])
 }
 
 /** The first seed's figures, and every seed's violations. With several seeds, also each run and the ranges. */
