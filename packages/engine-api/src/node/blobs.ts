@@ -12,7 +12,8 @@ interface Want<T extends Types> {
   readonly untilMs: number
   /** Asked first. After that the neighbours take turns. */
   readonly likely?: Peer
-  readonly uses: ((blob: Blob<T>) => void)[]
+  /** By the block or request that waits, so that asking again adds nothing. */
+  readonly uses: Map<object, (blob: Blob<T>) => void>
   /** Peers that asked while this node was still waiting itself. */
   readonly askers: Set<Peer>
   asked: number
@@ -43,17 +44,17 @@ export class Blobs<T extends Types> {
   }
 
   /** Calls `use` with the blob, at once or when it comes. Gives up after a while. */
-  fetch(id: Id, likely: Peer | undefined, use: (blob: Blob<T>) => void): void {
+  fetch(id: Id, waiter: object, likely: Peer | undefined, use: (blob: Blob<T>) => void): void {
     const blob = this.#held.get(id)
     const want = this.#wants.get(id)
     if (blob) use(blob)
-    else if (want) want.uses.push(use)
+    else if (want) want.uses.set(waiter, use)
     else if (this.#wants.size < maxWants) {
       const nowMs = this.#context.host.now()
       this.#wants.set(id, {
         untilMs: nowMs + patienceMs,
         likely,
-        uses: [use],
+        uses: new Map([[waiter, use]]),
         askers: new Set(),
         asked: 0,
         askAtMs: nowMs,
@@ -73,7 +74,7 @@ export class Blobs<T extends Types> {
     this.#held.set(blob.wire.id, blob)
     if (this.#wants.size === 0) this.dueMs = never
     for (const peer of want?.askers ?? []) this.#context.host.send(peer, frameOf(blob))
-    for (const use of want?.uses ?? []) use(blob)
+    for (const use of want?.uses.values() ?? []) use(blob)
   }
 
   serve(peer: Peer, id: Id): void {

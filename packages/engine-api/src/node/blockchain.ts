@@ -54,6 +54,10 @@ export function bundleOf<T extends Types>({ data }: Block<T>): Bundle {
   return { blob: data.blob?.bytes, block: data.bytes, proofs: [...(data.boosts?.values() ?? [])] }
 }
 
+function bytesOf<T extends Types>(blocks: readonly Block<T>[]): number {
+  return blocks.reduce((total, { data }) => total + data.bytes.length, 0)
+}
+
 function applied<T extends Types>({ entry, data }: Block<T>): Applied<T> {
   return { entry, transactions: present(data.executed).transactions }
 }
@@ -66,6 +70,7 @@ export class Blockchain<T extends Types> implements Chain<T> {
   readonly #parts: BlockchainParts<T>
   #tip: Block<T>
   #snapshotDepth = 0
+  #sideBytes = 0
   /** True while the blocks being added come from the store, and need not be written again. */
   replaying = false
   /** Rises whenever a block is added or executed, so that work that waits for one knows when to look again. */
@@ -147,6 +152,7 @@ export class Blockchain<T extends Types> implements Chain<T> {
   add(parent: Block<T>, entry: Entry<T>, bytes: Uint8Array, from?: Peer): Block<T> {
     const place = { block: entry.header.id, height: entry.header.height, anchored: false }
     this.revision++
+    this.#sideBytes += bytes.length
     return this.tree.add(parent, entry, { bytes, place, from })
   }
 
@@ -177,11 +183,13 @@ export class Blockchain<T extends Types> implements Chain<T> {
 
   /** Applies the rollback and side-block limits. Left until a run of blocks has had all its boosts. */
   prune(): void {
-    const { rollbackBlocks, sideBlocks } = this.#parts.limits
+    const { rollbackBlocks, sideBlocks, sideBytes } = this.#parts.limits
     if (this.#tip.depth - this.tree.anchor.depth > rollbackBlocks)
       this.anchorAt(this.head.header.height - BigInt(rollbackBlocks))
     const length = this.#tip.depth - this.tree.anchor.depth
-    if (this.tree.size - length > sideBlocks) this.#forget(this.tree.trim(this.#tip, length + sideBlocks / 2))
+    while (this.tree.size - length > sideBlocks || this.#sideBytes > sideBytes) {
+      this.#forget(this.tree.trim(this.#tip, length + (this.tree.size - length) / 2))
+    }
   }
 
   /** Moves the anchor up the head's chain. */
@@ -278,6 +286,7 @@ export class Blockchain<T extends Types> implements Chain<T> {
     const { left, joined } = this.tree.route(this.#tip, tip)
     const event = { kind: 'head', reverted: left.map(applied), applied: joined.map(applied) } as const
     this.#tip = tip
+    this.#sideBytes += bytesOf(left) - bytesOf(joined)
     for (const { transactions } of event.reverted)
       for (const transaction of transactions) this.mempool.add(transaction)
     for (const { transactions } of event.applied)
@@ -292,6 +301,7 @@ export class Blockchain<T extends Types> implements Chain<T> {
   }
 
   #forget(blocks: readonly Block<T>[]): void {
+    this.#sideBytes -= bytesOf(blocks)
     for (const { data } of blocks)
       if (data.executed) this.ledger.erase(data.place, data.executed.transactions)
   }

@@ -51,6 +51,11 @@ export function frameOf(item: { readonly bytes: Uint8Array; frame?: Uint8Array }
   return item.frame
 }
 
+/** Limits count an item's own length, so one that is kept must not hold on to the message around it. */
+function copy(bytes: Uint8Array): Uint8Array {
+  return new Uint8Array(bytes)
+}
+
 /** The codec that a node uses unless it is given one. */
 export function createCodec<T extends Types>(engine: ConsensusEngine<T>): Codec<T> {
   function item(bytes: Uint8Array, frame?: Uint8Array): Verdict<Item<T>> {
@@ -72,8 +77,9 @@ export function createCodec<T extends Types>(engine: ConsensusEngine<T>): Codec<
       const read = item(frame.bytes, bytes)
       return read.ok ? accept({ kind: 'engine', item: read.value }) : read
     }
+    if (frame.kind === 'blocks') return accept({ ...frame, items: frame.items.map(copy) })
     if (frame.kind !== 'transactions') return accept(frame)
-    const read = readTransactions(frame)
+    const read = readTransactions({ transactions: frame.transactions.map(copy) })
     return read.ok ? accept({ kind: 'transactions', transactions: read.value }) : read
   }
 

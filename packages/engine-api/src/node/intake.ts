@@ -100,7 +100,9 @@ export class Intake<T extends Types> {
     if (!moved && chain.revision === this.#retried.revision && nowMs < this.parking.dueMs) return false
     this.#retried = { revision: chain.revision, head }
     const taken = this.parking.take(nowMs, ({ needs }) => (needs ? chain.get(needs) !== undefined : moved))
-    for (const { item, from, sinceMs } of taken) this.receive(item, { from, route: 'forward', sinceMs })
+    for (const { item, from, sinceMs } of taken) {
+      this.receive(item, { from, route: from === undefined ? 'quiet' : 'forward', sinceMs })
+    }
     return taken.length > 0
   }
 
@@ -193,7 +195,7 @@ export class Intake<T extends Types> {
     }
     const blob = blobs.get(payload)
     if (blob) this.#blobs.keep(blob)
-    this.#blobs.fetch(payload, block.data.from, (fetched) => {
+    this.#blobs.fetch(payload, block, block.data.from, (fetched) => {
       block.data.blob = fetched
       chain.advance(block)
     })

@@ -2,8 +2,9 @@
 export interface Limits {
   /** The deepest reorg. A block with this many on top becomes the anchor. */
   readonly rollbackBlocks: number
-  /** Blocks off the head's chain. Past it the lightest branches are dropped. */
+  /** Blocks off the head's chain. Past either limit the lightest branches are dropped. */
   readonly sideBlocks: number
+  readonly sideBytes: number
   readonly mempoolTransactions: number
   readonly mempoolBytes: number
   /** Orphans and early notes. Past either limit the peer with the most loses its oldest. */
@@ -23,6 +24,7 @@ export interface Limits {
 export const defaultLimits: Limits = {
   rollbackBlocks: 2160,
   sideBlocks: 16_384,
+  sideBytes: 2 * 2 ** 30,
   mempoolTransactions: 200_000,
   mempoolBytes: 128 * 2 ** 20,
   parkedMessages: 4096,

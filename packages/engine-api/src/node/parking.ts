@@ -1,4 +1,4 @@
-import type { Id } from '../basics/index.js'
+import { type Id, present } from '../basics/index.js'
 import type { Types } from '../chain/model.js'
 import { type Item, keyOf } from './codec.js'
 import type { Peer } from './host.js'
@@ -14,11 +14,17 @@ export interface Parked<T extends Types> {
   readonly retryAtMs: number
 }
 
+/** What one peer has parked, oldest first. */
+interface Share<T extends Types> {
+  readonly parked: Set<Parked<T>>
+  bytes: number
+}
+
 /** Holds orphans and early messages, unverified and within limits. */
 export class Parking<T extends Types> {
   readonly #limits: Limits
   readonly #parked = new Map<Id, Parked<T>>()
-  readonly #byPeer = new Map<Peer | undefined, Set<Parked<T>>>()
+  readonly #byPeer = new Map<Peer | undefined, Share<T>>()
   #bytes = 0
   dueMs = never
 
@@ -33,16 +39,14 @@ export class Parking<T extends Types> {
   add(parked: Parked<T>): void {
     if (this.#parked.has(keyOf(parked.item))) return
     this.#parked.set(keyOf(parked.item), parked)
-    this.#byPeer.set(parked.from, (this.#byPeer.get(parked.from) ?? new Set()).add(parked))
+    const own = this.#byPeer.get(parked.from) ?? { parked: new Set(), bytes: 0 }
+    this.#byPeer.set(parked.from, own)
+    own.parked.add(parked)
+    own.bytes += parked.item.bytes.length
     this.#bytes += parked.item.bytes.length
     this.dueMs = Math.min(this.dueMs, parked.retryAtMs, parked.sinceMs + patienceMs)
-    while (this.#parked.size > this.#limits.parkedMessages || this.#bytes > this.#limits.parkedBytes) {
-      // A flood pushes out its own sender's messages before anyone else's.
-      const [oldest] = [...this.#byPeer.values()].reduce((most, held) =>
-        held.size > most.size ? held : most,
-      )
-      if (oldest) this.#remove(oldest)
-    }
+    while (this.#parked.size > this.#limits.parkedMessages) this.#evict(({ parked }) => parked.size)
+    while (this.#bytes > this.#limits.parkedBytes) this.#evict(({ bytes }) => bytes)
   }
 
   /** Removes and returns the messages that are due or `ready`, and drops those that waited too long. */
@@ -59,11 +63,20 @@ export class Parking<T extends Types> {
     return taken
   }
 
+  /** A flood pushes out its own sender's messages before anyone else's. */
+  #evict(measure: (share: Share<T>) => number): void {
+    const shares = [...this.#byPeer.values()]
+    const [oldest] = shares.reduce((most, share) => (measure(share) > measure(most) ? share : most)).parked
+    this.#remove(present(oldest))
+  }
+
   #remove(parked: Parked<T>): void {
+    const share = present(this.#byPeer.get(parked.from))
     this.#parked.delete(keyOf(parked.item))
     this.#bytes -= parked.item.bytes.length
-    const held = this.#byPeer.get(parked.from)
-    held?.delete(parked)
-    if (held?.size === 0) this.#byPeer.delete(parked.from)
+    share.bytes -= parked.item.bytes.length
+    share.parked.delete(parked)
+    if (share.parked.size === 0) this.#byPeer.delete(parked.from)
+    if (this.#parked.size === 0) this.dueMs = never
   }
 }

@@ -63,7 +63,7 @@ export class Payloads<T extends Types> {
     const { payload } = request
     if (typeof payload !== 'string') this.#judge(request, payload)
     else
-      this.#blobs.fetch(payload, this.#context.chain.tree.get(request.parent)?.data.from, (blob) =>
+      this.#blobs.fetch(payload, request, this.#context.chain.tree.get(request.parent)?.data.from, (blob) =>
         this.#judge(request, blob.wire.payload),
       )
   }

@@ -22,7 +22,10 @@ interface Errand {
 const runBlocks = 512
 /** An answer ends with the block that takes it past this size. */
 const runBytes = 2 ** 20
-const answerMs = 3000
+/** How long one peer has the floor, whether it sends many runs or none. */
+const turnMs = 3000
+/** How long before a peer that has not answered is asked again. Its answer may be on a slow link. */
+const reaskMs = 15_000
 const maxErrands = 64
 /** How long before the same head and weight of a peer are worth asking about again. */
 const revisitMs = 20_000
@@ -32,7 +35,7 @@ export class Sync<T extends Types> {
   readonly #context: Context<T>
   readonly #errands = new Map<Peer, Errand>()
   /** Requests not yet answered. A late answer still counts, but the next errand does not wait for it. */
-  readonly #asked = new Map<Peer, Errand>()
+  readonly #asked = new Map<Peer, { readonly errand: Errand; readonly atMs: number }>()
   readonly #visited = new Map<Peer, { status: Status; atMs: number }>()
   #awaited: Peer | undefined
   #askAtMs = never
@@ -98,13 +101,19 @@ export class Sync<T extends Types> {
 
   /** Handles an answer if it was asked for. `take` imports it, and gives its last block if all were taken. */
   answer(peer: Peer, more: boolean, take: () => Point | undefined): void {
-    const errand = this.#asked.get(peer)
+    const { errand } = this.#asked.get(peer) ?? {}
     if (!errand) return
     this.#asked.delete(peer)
     const after = take()
+    const nowMs = this.#context.host.now()
+    const rest = more && after && after.height > (errand.after?.height ?? -1n) && { ...errand, after }
+    if (rest && this.#awaited === peer && nowMs < this.#askAtMs) {
+      this.#ask(rest, nowMs)
+      return
+    }
     if (this.#awaited === peer) this.#stopWaiting()
-    if (more && after && after.height > (errand.after?.height ?? -1n)) this.seek({ ...errand, after })
-    else if (errand.status) this.#visited.set(peer, { status: errand.status, atMs: this.#context.host.now() })
+    if (rest) this.seek(rest)
+    else if (errand.status) this.#visited.set(peer, { status: errand.status, atMs: nowMs })
   }
 
   tick(nowMs: number): void {
@@ -117,7 +126,10 @@ export class Sync<T extends Types> {
     this.#askAtMs = never
     for (const errand of this.#errands.values()) {
       this.#errands.delete(errand.peer)
-      if (!this.#worthwhile(errand)) continue
+      const unanswered = this.#asked.get(errand.peer)
+      if ((unanswered && nowMs < unanswered.atMs + reaskMs) || !this.#worthwhile(errand)) continue
+      this.#awaited = errand.peer
+      this.#askAtMs = nowMs + turnMs
       this.#ask(errand, nowMs)
       return
     }
@@ -153,10 +165,8 @@ export class Sync<T extends Types> {
       known.splice(ours ? known.findIndex(({ height }) => height <= after.height) : 0, 0, after)
     }
     this.#asked.delete(peer)
-    this.#asked.set(peer, errand)
+    this.#asked.set(peer, { errand, atMs: nowMs })
     for (const oldest of this.#asked.keys()) if (this.#asked.size > maxErrands) this.#asked.delete(oldest)
-    this.#awaited = peer
-    this.#askAtMs = nowMs + answerMs
     host.send(peer, encodeFrame({ kind: 'get-blocks', target, known }))
   }
 

@@ -93,14 +93,17 @@ test('blocks below the anchor leave memory but stay stored', () => {
   expect(net.node.status().queues.blocks).toBe(10)
 })
 
-test('past the side-block limit the lightest branches go, and the head stays', () => {
-  const net = rig({ limits: { sideBlocks: 8 } })
-  const [main, rival] = [branch(genesis, 5), branch(genesis, 3, { n: 'rival' })]
-  net.gossip(...main, ...rival, ...Array.from({ length: 50 }, (_, n) => block(genesis, { n })))
-  expect(net.node.status().queues.blocks).toBeLessThanOrEqual(13)
-  expect(net.head()).toBe(main[4].id)
-  expect(net.node.chain.get(rival[2].id)).toBeDefined()
-})
+test.each([{ sideBlocks: 8 }, { sideBytes: 1100 }])(
+  'past %j the lightest branches go, and the head stays',
+  (limits) => {
+    const net = rig({ limits })
+    const [main, rival] = [branch(genesis, 5), branch(genesis, 3, { n: 'rival' })]
+    net.gossip(...main, ...rival, ...Array.from({ length: 50 }, (_, n) => block(genesis, { n })))
+    expect(net.node.status().queues.blocks).toBeLessThanOrEqual(13)
+    expect(net.head()).toBe(main[4].id)
+    expect(net.node.chain.get(rival[2].id)).toBeDefined()
+  },
+)
 
 test('a final block wins over a heavier branch, and is reported once it is durable', () => {
   const net = rig()

@@ -2,7 +2,7 @@ import { maxMessageBytes } from '@quorate/engine-api'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { decodeFrame, encodeFrame } from '../../src/node/messages.js'
-import { block, branch, genesis, note, rig } from './scripted.js'
+import { block, branch, genesis, note, rig, transaction } from './scripted.js'
 
 test.each([
   [{ bad: true }, 'bad'],
@@ -89,6 +89,24 @@ test("a flood of orphans pushes out its own sender's messages only", () => {
   expect(net.head()).toBe(orphan.id)
   net.pass(60_000)
   expect(net.node.status().queues.parked).toBe(0)
+})
+
+test('a few large early messages do not push out many small ones of another peer', () => {
+  const net = rig({ limits: { parkedBytes: 10_000 } })
+  for (let n = 0; n < 20; n++) net.node.receive('honest', note({ n, notBeforeMs: 1500 }).frame)
+  net.gossip(...[1, 2, 3, 4].map((n) => note({ n, notBeforeMs: 90_000, filler: 'x'.repeat(4000) })))
+  net.pass(600)
+  expect(net.inputsOf('note')).toHaveLength(20)
+})
+
+test('a waiting transaction does not hold on to the message that brought it', () => {
+  const net = rig()
+  const transactions = [transaction('a'), transaction('x'.repeat(9000), 0)].map((bytes) =>
+    Uint8Array.from(bytes),
+  )
+  net.node.receive('peer', encodeFrame({ kind: 'transactions', transactions }))
+  net.act({ kind: 'build', parent: genesis.id, timeMs: net.nowMs, author: '0x', maxBytes: [100] })
+  expect(net.inputsOf('built')[0].payloads[0].transactions[0].buffer.byteLength).toBe(transactions[0].length)
 })
 
 test('an offered note is answered at once', () => {

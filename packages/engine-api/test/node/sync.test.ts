@@ -68,6 +68,33 @@ test('a silent peer holds up the next one for three seconds only', () => {
   expect(asked()).toEqual(['silent', 'next'])
 })
 
+test('a peer that keeps answering is not interrupted by one that only makes claims', () => {
+  const [ahead, late] = [rig(), rig()]
+  ahead.gossip(...branch(genesis, 1100))
+  ahead.node.connect('late')
+  for (const peer of ['ahead', 'silent']) late.node.connect(peer)
+  while (ahead.sent.length > 0) {
+    for (const { frame } of ahead.sent.splice(0)) late.node.receive('ahead', frame)
+    late.node.receive(
+      'silent',
+      encodeFrame({ kind: 'status', head: { height: 9999n, id: '0x01' }, weight: 1n }),
+    )
+    for (const { peer, frame } of late.sent.splice(0)) if (peer === 'ahead') ahead.node.receive('late', frame)
+  }
+  expect(late.head()).toBe(ahead.head())
+})
+
+test.each([
+  [14_999, 1],
+  [15_000, 2],
+])('a peer whose answer has been on its way for %i ms has been asked %i times', (ms, times) => {
+  const net = rig()
+  net.gossip(block(block(genesis)))
+  net.pass(ms)
+  net.gossip(block(block(genesis, { n: 1 })))
+  expect(net.sent).toHaveLength(times)
+})
+
 test.each([{}, { rollbackBlocks: 2, snapshotBlocks: 2 }])(
   'a restart with limits %j finds the same head, anchor and weight',
   (limits) => {
