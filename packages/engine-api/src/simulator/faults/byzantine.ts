@@ -2,7 +2,7 @@ import { present, type Random, seededRandom } from '../../basics/index.js'
 import type { Types } from '../../chain/model.js'
 import type { Action } from '../scenario/steps.js'
 import type { Member } from '../world/member.js'
-import type { Filter } from '../world/network.js'
+import type { Filter, Port } from '../world/network.js'
 import type { Message } from '../world/wiretap.js'
 import type { World } from '../world/world.js'
 import type { End, FaultLog } from './log.js'
@@ -12,6 +12,8 @@ type Misconduct = Action<'silence' | 'withhold' | 'delay' | 'corrupt' | 'replay'
 
 /** How many messages a replaying node keeps. */
 const hoardSize = 256
+/** Nodes that replay requests to each other would otherwise multiply the answers without end. */
+const replayGapMs = 20
 
 /** A copy with one bit flipped, its end cut off or a byte added. */
 function damage(bytes: Uint8Array, random: Random): Uint8Array {
@@ -99,13 +101,15 @@ export class Byzantium<T extends Types> {
 
   /** With each message, sends again an old one that the node heard. */
   #replayer(share: number): Filter {
-    const { network } = this.#world
+    const { network, timeline } = this.#world
     const hoard: Message[] = []
+    const nextMs = new Map<Port, number>()
     return (packet, to, pass) => {
       pass(packet, to)
       const heard = packet.from.lastHeard ?? packet.message
       hoard[hoard.length < hoardSize ? hoard.length : this.#random(hoardSize)] = heard
-      if (!network.happens(share)) return
+      if (timeline.nowMs < (nextMs.get(to) ?? 0) || !network.happens(share)) return
+      nextMs.set(to, timeline.nowMs + replayGapMs)
       pass(
         { from: packet.from, message: present(hoard[this.#random(hoard.length)]), gossiped: undefined },
         to,
