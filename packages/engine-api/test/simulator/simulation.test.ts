@@ -147,7 +147,7 @@ describe('a Byzantine node', () => {
       (await simulate(trusting)).apply({ do: 'replay', nodes: 1 }),
     ]
     const [before, after] = [calm, noisy].map((net) => net.run('1m').result())
-    expect(after.traffic.block.messages).toBeGreaterThan(before.traffic.block.messages)
+    expect(after.traffic.sync.messages).toBeGreaterThan(before.traffic.sync.messages)
     expect(after.blocks.map(({ id }) => id)).toEqual(before.blocks.map(({ id }) => id))
   })
 })
