@@ -49,6 +49,14 @@ test('an engine runs from a module, with ranges over seeds', async () => {
   expect(run.intervals.height).toMatchObject({ min: Math.min(...heights), max: Math.max(...heights) })
 })
 
+test('a scenario may spell its engine and actions in any case', async () => {
+  const cwd = scratch()
+  writeFileSync(join(cwd, 's.yaml'), 'engine: Clique\nduration: 1m\nsteps:\n  - { do: LOAD, perSecond: 1 }\n')
+  const run = (await quorate(['run', '--scenario', 's.yaml', '--json'], { cwd })).json()
+  expect(run.engine).toBe('clique')
+  expect(run.transactions).toBeGreaterThan(40)
+})
+
 test('a network that init wrote can be simulated', async () => {
   const folder = join(scratch(), 'net')
   await quorate(['init', '--engine', 'admission', '--nodes', '3', folder])

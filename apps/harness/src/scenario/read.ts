@@ -29,9 +29,19 @@ function pathOf(source: string): string {
   throw new QuorateError('unknown-scenario', `${source} is neither a file nor one of ${names.join(', ')}`)
 }
 
+/** People write `do: Partition` too. Whatever is not in the shape of a scenario is left for the check. */
+function lowerCaseActions(value: unknown): void {
+  const { steps, engines } = Object(value) as Record<string, unknown>
+  for (const step of Array.isArray(steps) ? steps : []) {
+    if (typeof step?.do === 'string') step.do = step.do.toLowerCase()
+  }
+  for (const own of Object.values(Object(engines))) lowerCaseActions(own)
+}
+
 /** Reads a YAML or JSON file, or a shipped scenario by its name. A fault is refused with its line and cause. */
 export function openScenario(source: string): ScenarioFile {
   const document = openDocument(pathOf(source))
+  lowerCaseActions(document.value)
   let scenario: Scenario
   try {
     scenario = checkScenario(document.value)

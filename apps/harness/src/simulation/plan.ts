@@ -102,7 +102,8 @@ export async function planJobs(options: RunOptions, engines?: readonly string[])
     ? { ...written, duration: durationMs ?? written.duration }
     : standardScenario(nodes ?? defaultNodes, durationMs ?? parseDuration('20m'))
   // A scenario is data from anyone, so it may choose among our engines but never load a module.
-  const named = options.engine ?? real?.engine ?? engineNames.find((name) => name === written?.engine)
+  const named =
+    options.engine ?? real?.engine ?? engineNames.find((name) => name === written?.engine?.toLowerCase())
   const names = engines ?? (named === undefined ? [] : [named])
   if (names.length === 0)
     throw new QuorateError('bad-options', 'name an engine with --engine, or a network file with --network')
