@@ -61,11 +61,8 @@ function createEngine({ startMs, slotMs, signers }) {
       } else if (input.kind === 'built' && input.parent === header.id && input.timeMs === timeMs) {
         lastSlot = slot
         const numbers = [header.height + 1n, slot].map(api.encodeUint64)
-        const signed = concatBytes(
-          api.fromId(header.id),
-          ...numbers,
-          ...input.payloads.map(api.encodePayload),
-        )
+        const payloads = input.payloads.map(api.encodePayload)
+        const signed = concatBytes(api.fromId(header.id), ...numbers, ...payloads)
         const bytes = concatBytes(ed25519.sign(signed, secretOf(keys)), signed)
         // The duty is what stops a second block for this slot, after a crash too.
         effects.push({ kind: 'send', bytes, duty: { lane: 'block', position: [BigInt(slot)] } })
