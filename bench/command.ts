@@ -8,8 +8,17 @@ import { costRatio, interleave, type Row, type Trial } from './measure.js'
 /** The built command. */
 export const bin: string = fileURLToPath(new URL('../apps/harness/bin/quorate.js', import.meta.url))
 
+/** Extra certificates slow every start of Node.js, the baseline's too, and would flatter the ratios. */
+const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined }
+
 function node(args: readonly string[], cwd?: string): string {
-  return execFileSync(process.execPath, args, { cwd, encoding: 'utf8', stdio: 'pipe', maxBuffer: 2 ** 30 })
+  return execFileSync(process.execPath, args, {
+    cwd,
+    env,
+    encoding: 'utf8',
+    stdio: 'pipe',
+    maxBuffer: 2 ** 30,
+  })
 }
 
 /** Runs `quorate` to its end and returns its output. Throws unless it exits with 0. */

@@ -1,6 +1,9 @@
-import { Command, CommanderError } from 'commander'
+import { createRequire } from 'node:module'
 import { type CommandModule, commands } from './cli/catalogue.js'
 import { reportFailure } from './cli/failure.js'
+
+// Importing a CommonJS package makes Node.js scan it for exports, which `--help` can do without.
+const { Command, CommanderError }: typeof import('commander') = createRequire(import.meta.url)('commander')
 
 /** The admission spec joins its command names with a hyphen: `admission-request`. */
 function splitSpelling([first = '', ...rest]: readonly string[]): string[] {

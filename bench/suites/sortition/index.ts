@@ -98,7 +98,9 @@ async function* seatRows(pools: readonly Pool[], label: string): AsyncIterable<R
 
 async function* certificateRows(pools: readonly Pool[], label: string): AsyncIterable<Row> {
   const signing = await loadBls('fast')
-  const election = holdElection(signing, pools, size)
+  // The cost follows the number of lottery voters, which is a draw, so the median of five elections is timed.
+  const elections = Array.from({ length: 5 }, () => holdElection(signing, pools, size))
+  const election = present(elections.sort((one, other) => one.votes.length - other.votes.length)[2])
   const what = `${election.votes.length} voters of ${label}`
   const bytes = election.certificate.length
   yield await inVerifies(
