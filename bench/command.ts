@@ -8,6 +8,11 @@ import { costRatio, interleave, type Row, type Trial } from './measure.js'
 /** The built command. */
 export const bin: string = fileURLToPath(new URL('../apps/harness/bin/quorate.js', import.meta.url))
 
+/** For `--import`: makes a process end its standard error with its peak memory in kibibytes. */
+export const reportPeak: string = `data:text/javascript,${encodeURIComponent(`
+  import { isMainThread } from 'node:worker_threads'
+  if (isMainThread) process.on('exit', () => console.error(process.resourceUsage().maxRSS))`)}`
+
 /** Extra certificates slow every start of Node.js, the baseline's too, and would flatter the ratios. */
 const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined }
 

@@ -4,13 +4,9 @@ import { closeSync, openSync, writeSync } from 'node:fs'
 import { join } from 'node:path'
 import { loadRules } from '@quorate/clique'
 import { assert } from '@quorate/engine-api/basics'
-import { bin, scratch } from '../command.js'
+import { bin, reportPeak, scratch } from '../command.js'
 import { costRatio, type Suite } from '../measure.js'
 import { freshSigners, generateChain, period } from './clique/chains.js'
-
-const reportPeak = `data:text/javascript,${encodeURIComponent(`
-  import { isMainThread } from 'node:worker_threads'
-  if (isMainThread) process.on('exit', () => console.error(process.resourceUsage().maxRSS))`)}`
 
 /** The shorter chain is the first file alone. */
 async function writeChain(tenth: string, rest: string): Promise<void> {

@@ -1,9 +1,7 @@
 import { spawnSync } from 'node:child_process'
 import { randomInt } from 'node:crypto'
 import { vectorPath } from '../../../test-support/vectors.js'
-import { bin } from '../../command.js'
-
-const reportPeak = "data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))"
+import { bin, reportPeak } from '../../command.js'
 
 /** Mainnet's stake at epoch 535 where the outside vectors are at hand, and otherwise generated stake of that shape. */
 export const stake: { readonly args: readonly string[]; readonly label: string } = process.env.QUORATE_VECTORS
