@@ -97,6 +97,8 @@ export function drawScenario(
       do: 'load',
       perSecond: dice.between(1, 4),
       bytes: dice.between(60, 200),
+      // Short enough that nodes forget transactions, and a deep fork must recall them.
+      ...(seed % 4 === 0 && { lifetime: formatDuration(4 * blockMs) }),
     },
     ...drawFaults({ dice, blockMs, everyone, faulty }, troubleMs),
   ]
@@ -126,7 +128,7 @@ export function drawScenario(
     settings: dice.pick(settings),
     // Small enough that restarts begin from snapshots and that blocks leave memory.
     ...(dice.oneIn(2) && {
-      limits: { rollbackBlocks: dice.between(20, 50), snapshotBlocks: dice.between(1, 8) },
+      limits: { rollbackBlocks: dice.between(20, 50), snapshotBlocks: dice.between(1, 8), wholeBlocks: 1 },
     }),
     // Shared results would hide a restored entry that differs from its original.
     ...(dice.oneIn(16) && { sharing: false }),

@@ -61,3 +61,15 @@ test('a node that withholds endorser blocks gets no votes for them, and the chai
   expect(violations).toEqual([])
   expect(height).toBeGreaterThan(15)
 })
+
+test.each(engines)('$name has one digest however soon its blocks leave memory', async (engine) => {
+  const digestWith = async (wholeBlocks) => {
+    const limits = { wholeBlocks, rollbackBlocks: 30, snapshotBlocks: 4 }
+    const net = await simulate(engine, { blockMs: 2000, crypto: 'modelled', limits })
+    net.apply({ do: 'load', perSecond: 25, bytes: 2000, lifetime: '6s' })
+    net.run('10s').partition([0, 1], [2, 3]).run('30s').heal().run('30s').restart(1).run('30s')
+    expect(net.violations()).toEqual([])
+    return net.digest()
+  }
+  expect(await digestWith(1)).toBe(await digestWith(1000))
+})

@@ -45,7 +45,8 @@ function splitBlock(bytes: Uint8Array): Verdict<BlockParts> {
   if (ommers.end > ommers.start) return violation('ommers-not-allowed', 'ommers', 'none', 'some')
   if (execution?.isList) return violation('post-london-fields', 'withdrawals', 'none', 'a list')
   return accept({
-    header,
+    // A snapshot keeps its header, which must not hold on to the transactions around it.
+    header: new Uint8Array(header),
     transactions: bytes.subarray(transactions.offset, transactions.end),
     execution: execution && bytes.subarray(execution.start, execution.end),
   })

@@ -17,6 +17,10 @@ export type Lineage = (place: Place) => boolean
 /** What must be remembered of a transaction so that it never applies twice. */
 export type Receipt = Pick<Transaction, 'id' | 'expiresAtMs'>
 
+export function idsOf(receipts: readonly Receipt[]): Id[] {
+  return receipts.map(({ id }) => id)
+}
+
 /** Transactions that expire within one span are forgotten together. */
 const expirySpanMs = 4096
 
@@ -84,14 +88,14 @@ export class Ledger {
     return accept(this.#application.apply(state, work))
   }
 
-  record(place: Place, receipts: readonly Receipt[]): void {
+  record(place: Place, ids: readonly Id[]): void {
     const alone = [place]
-    for (const { id } of receipts) this.#places.set(id, this.#places.get(id)?.concat(place) ?? alone)
+    for (const id of ids) this.#places.set(id, this.#places.get(id)?.concat(place) ?? alone)
   }
 
-  /** Undoes `record` for a block that was pruned. */
-  erase(place: Place, receipts: readonly Receipt[]): void {
-    for (const { id } of receipts) {
+  /** Undoes `record`. */
+  erase(place: Place, ids: readonly Id[]): void {
+    for (const id of ids) {
       const others = this.#places.get(id)?.filter((other) => other !== place)
       if (others?.length) this.#places.set(id, others)
       else this.#places.delete(id)

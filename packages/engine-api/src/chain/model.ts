@@ -36,7 +36,7 @@ export interface Entry<T extends Types> {
   readonly payload: Payload | Id
 }
 
-/** A node's view of the block tree. */
+/** A node's view of the block tree. Compare entries by id: an old one may be read from the store again. */
 export interface Chain<T extends Types> {
   readonly head: Entry<T>
   /** A block in memory: the anchor, those above it on any fork, and the last few below it. */

@@ -3,7 +3,8 @@ import type { Entry, Types } from './model.js'
 
 /** An entry's place in the tree, with whatever its owner keeps beside it. */
 export interface Branch<T extends Types, D> {
-  readonly entry: Entry<T>
+  /** Its owner may swap it for an equal one. */
+  entry: Entry<T>
   readonly data: D
   /** Blocks since the tree's first root. */
   readonly depth: number
@@ -50,19 +51,29 @@ export class BlockTree<T extends Types, D> {
 
   add(parent: Branch<T, D>, entry: Entry<T>, data: D): Branch<T, D> {
     const depth = parent.depth + 1
-    const skip = this.#atDepth(parent, depth & (depth - 1))
+    const skip = this.atDepth(parent, depth & (depth - 1))
     const block = { entry, data, depth, parent, skip, children: [], total: parent.total + entry.weight }
-    parent.children.push(block)
+    // Most blocks have one child, and a first push would make room for seventeen.
+    if (parent.children.length === 0) parent.children = [block]
+    else parent.children.push(block)
     this.#blocks.set(entry.header.id, block)
     return block
   }
 
+  atDepth(from: Branch<T, D>, depth: number): Branch<T, D> | undefined {
+    if (depth < this.#oldest.depth || depth > from.depth) return undefined
+    let block = from
+    while (block.depth > depth)
+      block = block.skip && block.skip.depth >= depth ? block.skip : present(block.parent)
+    return block
+  }
+
   ancestor(block: Branch<T, D>, height: bigint): Branch<T, D> | undefined {
-    return this.#atDepth(block, block.depth - Number(block.entry.header.height - height))
+    return this.atDepth(block, block.depth - Number(block.entry.header.height - height))
   }
 
   isAncestor(ancestor: Branch<T, D>, descendant: Branch<T, D>): boolean {
-    return this.#atDepth(descendant, ancestor.depth) === ancestor
+    return this.atDepth(descendant, ancestor.depth) === ancestor
   }
 
   /** A block and all its descendants, parents first. */
@@ -124,14 +135,6 @@ export class BlockTree<T extends Types, D> {
     for (const parent of lost.keys()) parent.children = parent.children.filter((child) => !doomed.has(child))
     for (const block of doomed) this.#release(block)
     return [...doomed]
-  }
-
-  #atDepth(from: Branch<T, D>, depth: number): Branch<T, D> | undefined {
-    if (depth < this.#oldest.depth || depth > from.depth) return undefined
-    let block = from
-    while (block.depth > depth)
-      block = block.skip && block.skip.depth >= depth ? block.skip : present(block.parent)
-    return block
   }
 
   /** A skip pointer may outlive its target, which must then hold on to nothing else. */

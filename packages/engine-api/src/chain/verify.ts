@@ -2,7 +2,7 @@ import { type Accepted, accept, type Id, invalid, type Refusal, type Verdict } f
 import type { ConsensusEngine, Wire } from '../engine.js'
 import type { Application } from './application.js'
 import { failedChecks } from './checks.js'
-import { Ledger, originOf, readTransactions } from './ledger.js'
+import { idsOf, Ledger, originOf, readTransactions } from './ledger.js'
 import { link } from './link.js'
 import type { Chain, Entry, Payload, Types } from './model.js'
 
@@ -112,7 +112,7 @@ export class ChainVerifier<T extends Types> {
     const state = ledger.execute(this.#state, work, () => true)
     if (!state.ok) return state
     const place = { block: id, height, anchored: true }
-    ledger.record(place, read.value)
+    ledger.record(place, idsOf(read.value))
     ledger.anchor(place, read.value, timeMs)
     this.#state = state.value
     return read.value.length

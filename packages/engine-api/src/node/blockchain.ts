@@ -1,37 +1,16 @@
 import { accept, type Id, present, type Verdict } from '../basics/index.js'
 import type { Application, Work } from '../chain/application.js'
-import { Ledger, type Lineage, originOf, type Place } from '../chain/ledger.js'
+import { idsOf, Ledger, type Lineage, originOf } from '../chain/ledger.js'
 import { Mempool } from '../chain/mempool.js'
 import type { Chain, Entry, Payload, Types } from '../chain/model.js'
-import type { Transaction } from '../chain/transaction.js'
-import { BlockTree, type Branch } from '../chain/tree.js'
+import { BlockTree } from '../chain/tree.js'
 import type { ConsensusEngine } from '../engine.js'
+import type { Block, BlockData, Executed } from './block.js'
 import type { Codec, Item } from './codec.js'
 import type { Applied, NodeEvent, Peer } from './host.js'
 import type { Limits } from './limits.js'
+import { Shelf } from './shelf.js'
 import type { Bundle, Store } from './store.js'
-
-/** The outcome of a payload that the application accepted. */
-export interface Executed {
-  readonly state: unknown
-  readonly transactions: readonly Transaction[]
-}
-
-interface BlockData<T extends Types> {
-  readonly bytes: Uint8Array
-  readonly place: Place
-  /** Who sent the block, and so is likely to have its blobs. */
-  readonly from?: Peer
-  blob?: Item<T, 'blob'>
-  /** Proofs by boost key. */
-  boosts?: Map<string, Uint8Array>
-  /** Set once this payload and all before it are accepted. Only then can the block be head. */
-  executed?: Executed
-  /** Set once this payload or one before it is refused. */
-  refused?: true
-}
-
-export type Block<T extends Types> = Branch<T, BlockData<T>>
 
 /** Where a chain starts: genesis or a snapshot. */
 export interface Root<T extends Types> {
@@ -49,9 +28,8 @@ export interface BlockchainParts<T extends Types> {
   emit(event: NodeEvent<T>): void
 }
 
-/** What a peer needs of a block in memory. */
-export function bundleOf<T extends Types>({ data }: Block<T>): Bundle {
-  return { blob: data.blob?.bytes, block: data.bytes, proofs: [...(data.boosts?.values() ?? [])] }
+function proofsOf<T extends Types>({ data }: Block<T>): Uint8Array[] {
+  return [...(data.boosts?.values() ?? [])]
 }
 
 function bytesOf<T extends Types>(blocks: readonly Block<T>[]): number {
@@ -68,6 +46,7 @@ export class Blockchain<T extends Types> implements Chain<T> {
   readonly ledger: Ledger
   readonly mempool = new Mempool()
   readonly #parts: BlockchainParts<T>
+  readonly #shelf: Shelf<T>
   #tip: Block<T>
   #snapshotDepth = 0
   #sideBytes = 0
@@ -86,6 +65,7 @@ export class Blockchain<T extends Types> implements Chain<T> {
     }
     this.#parts = parts
     this.ledger = new Ledger(parts.application)
+    this.#shelf = new Shelf(parts, this.ledger)
     this.tree = new BlockTree<T, BlockData<T>>(entry, data, total)
     this.#tip = this.tree.anchor
   }
@@ -135,7 +115,15 @@ export class Blockchain<T extends Types> implements Chain<T> {
     )
   }
 
-  lineage(block: Block<T>): Lineage {
+  /** What a peer needs of a block in the tree. */
+  bundle(block: Block<T>): Bundle {
+    if (this.#shelf.holds(block)) return this.#parts.store.bundle(block.entry.header.height)
+    return { blob: block.data.blob?.bytes, block: block.data.bytes, proofs: proofsOf(block) }
+  }
+
+  /** For asking the ledger about a block's chain. It then knows all that is current at `timeMs`, by default now. */
+  lineage(block: Block<T>, timeMs?: number): Lineage {
+    if (timeMs !== undefined) this.#shelf.remindSince(timeMs)
     return (place) => this.tree.ancestor(block, place.height)?.data.place === place
   }
 
@@ -144,16 +132,17 @@ export class Blockchain<T extends Types> implements Chain<T> {
     const read = this.#parts.codec.transactions(payload)
     if (!read.ok) return read
     const work = { ...origin, transactions: read.value, execution: payload.execution }
-    const state = this.ledger.execute(present(parent.data.executed).state, work, this.lineage(parent))
+    const lineage = this.lineage(parent, origin.timeMs)
+    const state = this.ledger.execute(present(parent.data.executed).state, work, lineage)
     return state.ok ? accept({ state: state.value, transactions: read.value }) : state
   }
 
   /** Inserts a verified block whose parent is open. `advance` then lets it compete for the head. */
-  add(parent: Block<T>, entry: Entry<T>, bytes: Uint8Array, from?: Peer): Block<T> {
+  add(parent: Block<T>, entry: Entry<T>, { bytes, wire }: Item<T, 'block'>, from?: Peer): Block<T> {
     const place = { block: entry.header.id, height: entry.header.height, anchored: false }
     this.revision++
     this.#sideBytes += bytes.length
-    return this.tree.add(parent, entry, { bytes, place, from })
+    return this.tree.add(parent, entry, { bytes, place, from, decodable: entry.block === wire.block })
   }
 
   /** Executes a block if its blob and parent are ready, then likewise the blocks that waited for it. */
@@ -178,7 +167,7 @@ export class Blockchain<T extends Types> implements Chain<T> {
     for (const gainer of gainers) gainer.total += weight
     this.#parts.emit({ kind: 'boost', key, block: id, weight })
     if (!this.tree.isAncestor(block, this.#tip)) this.#moveHead(this.#best(gainers, this.#tip))
-    else if (!this.replaying) this.#parts.store.putProofs(block.entry.header.height, bundleOf(block).proofs)
+    else if (!this.replaying) this.#parts.store.putProofs(block.entry.header.height, proofsOf(block))
   }
 
   /** Applies the rollback and side-block limits. Left until a run of blocks has had all its boosts. */
@@ -198,6 +187,7 @@ export class Blockchain<T extends Types> implements Chain<T> {
     while (this.tree.anchor.entry.header.height < height) {
       const former = this.tree.anchor
       const block = present(this.tree.ancestor(this.#tip, former.entry.header.height + 1n))
+      this.#shelf.recallAnchor(block)
       const rivals = this.tree.advanceAnchor(block)
       const event = { kind: 'anchored', ...applied(block) } as const
       this.#forget(rivals)
@@ -246,7 +236,7 @@ export class Blockchain<T extends Types> implements Chain<T> {
       const verdict = this.execute(parent, payload, originOf(entry, parent.entry))
       if (verdict.ok) {
         data.executed = verdict.value
-        this.ledger.record(data.place, verdict.value.transactions)
+        this.ledger.record(data.place, idsOf(verdict.value.transactions))
         return true
       }
       this.#parts.emit({
@@ -284,6 +274,7 @@ export class Blockchain<T extends Types> implements Chain<T> {
     if (tip === this.#tip) return
     const { store, emit } = this.#parts
     const { left, joined } = this.tree.route(this.#tip, tip)
+    this.#shelf.recallAbove(this.#tip.depth - left.length)
     const event = { kind: 'head', reverted: left.map(applied), applied: joined.map(applied) } as const
     this.#tip = tip
     this.#sideBytes += bytesOf(left) - bytesOf(joined)
@@ -294,15 +285,26 @@ export class Blockchain<T extends Types> implements Chain<T> {
     if (!this.replaying) {
       for (const { entry } of left) store.deleteBlock(entry.header)
       for (const block of joined)
-        store.putBlock(block.entry.header, bundleOf(block), applied(block).transactions)
+        store.putBlock(block.entry.header, this.bundle(block), applied(block).transactions)
       store.putTips(tip.entry.header.height, this.tree.anchor.entry.header.height)
     }
     emit(event)
+    this.#shelve(2 * joined.length)
+  }
+
+  /** Takes a few blocks for each new one, so that no run of deep forks can recall more than the chain has grown. */
+  #shelve(count: number): void {
+    const shelf = this.#shelf
+    const last = this.tree.atDepth(this.#tip, this.#tip.depth - this.#parts.limits.wholeBlocks)
+    for (let turn = 0; last && turn < count; turn++) {
+      if (shelf.depth < last.depth) shelf.offer(present(this.tree.atDepth(last, shelf.depth + 1)))
+      shelf.forgetBefore(last.entry.header.timeMs)
+    }
   }
 
   #forget(blocks: readonly Block<T>[]): void {
     this.#sideBytes -= bytesOf(blocks)
     for (const { data } of blocks)
-      if (data.executed) this.ledger.erase(data.place, data.executed.transactions)
+      if (data.executed) this.ledger.erase(data.place, idsOf(data.executed.transactions))
   }
 }

@@ -1,7 +1,7 @@
 import { accept, digestId, type Id, invalid, type Verdict } from '../basics/index.js'
 import { readTransactions } from '../chain/ledger.js'
 import type { Payload, Types } from '../chain/model.js'
-import type { Transaction } from '../chain/transaction.js'
+import { decodeTransaction, type Transaction } from '../chain/transaction.js'
 import type { ConsensusEngine, Wire } from '../engine.js'
 import { maxMessageBytes } from './limits.js'
 import { decodeFrame, encodeFrame, type Frame } from './messages.js'
@@ -28,6 +28,8 @@ export interface Codec<T extends Types> {
   open(frame: Uint8Array): Verdict<Message<T>>
   /** Reads an engine's own bytes. */
   item(bytes: Uint8Array): Verdict<Item<T>>
+  /** Reads a transaction that is to wait in the mempool. */
+  transaction(bytes: Uint8Array): Verdict<Transaction>
   transactions(payload: Payload): Verdict<readonly Transaction[]>
 }
 
@@ -56,8 +58,11 @@ function copy(bytes: Uint8Array): Uint8Array {
   return new Uint8Array(bytes)
 }
 
-/** The codec that a node uses unless it is given one. */
-export function createCodec<T extends Types>(engine: ConsensusEngine<T>): Codec<T> {
+/** The codec that a node uses unless it is given one. `keep` may swap a waiting transaction for an equal one. */
+export function createCodec<T extends Types>(
+  engine: ConsensusEngine<T>,
+  keep: (transaction: Transaction) => Transaction = (transaction) => transaction,
+): Codec<T> {
   function item(bytes: Uint8Array, frame?: Uint8Array): Verdict<Item<T>> {
     const decoded = engine.decode(bytes)
     if (!decoded.ok) return decoded
@@ -80,8 +85,13 @@ export function createCodec<T extends Types>(engine: ConsensusEngine<T>): Codec<
     if (frame.kind === 'blocks') return accept({ ...frame, items: frame.items.map(copy) })
     if (frame.kind !== 'transactions') return accept(frame)
     const read = readTransactions({ transactions: frame.transactions.map(copy) })
-    return read.ok ? accept({ kind: 'transactions', transactions: read.value }) : read
+    return read.ok ? accept({ kind: 'transactions', transactions: read.value.map(keep) }) : read
   }
 
-  return { open, item: (bytes) => item(bytes), transactions: readTransactions }
+  function transaction(bytes: Uint8Array): Verdict<Transaction> {
+    const read = decodeTransaction(bytes)
+    return read.ok ? accept(keep(read.value)) : read
+  }
+
+  return { open, item: (bytes) => item(bytes), transaction, transactions: readTransactions }
 }

@@ -12,7 +12,7 @@ import { failedChecks } from '../chain/checks.js'
 import { link } from '../chain/link.js'
 import type { Entry, Types } from '../chain/model.js'
 import type { Blobs } from './blobs.js'
-import type { Block } from './blockchain.js'
+import type { Block } from './block.js'
 import { frameOf, type Item, isKind } from './codec.js'
 import { type Context, paceMs, sendToNeighbours } from './context.js'
 import type { Peer } from './host.js'
@@ -178,7 +178,7 @@ export class Intake<T extends Types> {
     }
     this.notes.turns.count(turn)
     tell({ kind: 'block', entry })
-    const block = chain.add(parent, entry, item.bytes, from)
+    const block = chain.add(parent, entry, item, from)
     emit({ kind: 'block', entry, bytes: item.bytes, turn })
     this.#supply(block, blobs)
     return undefined

@@ -2,6 +2,8 @@
 export interface Limits {
   /** The deepest reorg. A block with this many on top becomes the anchor. */
   readonly rollbackBlocks: number
+  /** The newest blocks of the head's chain, which stay whole in memory. Older ones are read from the store. */
+  readonly wholeBlocks: number
   /** Blocks off the head's chain. Past either limit the lightest branches are dropped. */
   readonly sideBlocks: number
   readonly sideBytes: number
@@ -23,6 +25,7 @@ export interface Limits {
 /** The limits of a node that sets none. */
 export const defaultLimits: Limits = {
   rollbackBlocks: 2160,
+  wholeBlocks: 16,
   sideBlocks: 16_384,
   sideBytes: 2 * 2 ** 30,
   mempoolTransactions: 200_000,

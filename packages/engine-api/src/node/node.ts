@@ -1,6 +1,6 @@
 import { type Id, Recent, stale, unwrap, type Verdict } from '../basics/index.js'
 import { type Application, orderedLog } from '../chain/application.js'
-import type { Place } from '../chain/ledger.js'
+import { idsOf, type Place } from '../chain/ledger.js'
 import type { Chain, Header, Types } from '../chain/model.js'
 import type { ConsensusEngine } from '../engine.js'
 import type { Input, Replica } from '../replica.js'
@@ -218,7 +218,7 @@ export class Node<T extends Types = Types> {
 
   /** The ids of the transactions that the head's chain applies at a height, however old. */
   transactionsAt(height: bigint): Id[] {
-    return this.#context.store.receipts(height).map(({ id }) => id)
+    return idsOf(this.#context.store.receipts(height))
   }
 
   status(): NodeStatus {
@@ -301,7 +301,10 @@ export class Node<T extends Types = Types> {
   #emit(event: NodeEvent<T>): void {
     const { host, chain, store } = this.#context
     if (chain.replaying || this.#halted) return
-    if (event.kind === 'head') this.#wake = true
+    if (event.kind === 'head') {
+      this.#wake = true
+      for (const { transactions } of event.reverted) this.#transactions.reclaim(transactions)
+    }
     if (event.kind === 'halted') {
       this.#halted = true
       store.putHalt(event)

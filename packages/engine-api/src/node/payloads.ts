@@ -1,9 +1,10 @@
 import type { Id } from '../basics/index.js'
+import { idsOf } from '../chain/ledger.js'
 import type { Payload, Types } from '../chain/model.js'
 import { isCurrent } from '../chain/transaction.js'
 import type { Effect } from '../replica.js'
 import type { Blobs } from './blobs.js'
-import type { Block, Executed } from './blockchain.js'
+import type { Block, Executed } from './block.js'
 import type { Context } from './context.js'
 
 type Build = Extract<Effect, { kind: 'build' }>
@@ -29,8 +30,8 @@ export class Payloads<T extends Types> {
     const parent = chain.tree.open(parentId)
     const base = parent && this.#base(parent, after)
     if (!parent || !base) return
-    const lineage = chain.lineage(parent)
-    const taken = new Set(base.transactions.map(({ id }) => id))
+    const lineage = chain.lineage(parent, timeMs)
+    const taken = new Set(idsOf(base.transactions))
     const payloads: Payload[] = []
     let { state } = base
     for (const limit of maxBytes) {

@@ -1,4 +1,5 @@
 import { present } from '../basics/index.js'
+import { idsOf } from '../chain/ledger.js'
 import type { Types } from '../chain/model.js'
 import { maxTransactionLifetimeMs } from '../chain/transaction.js'
 import type { BlockchainParts, Root } from './blockchain.js'
@@ -23,7 +24,7 @@ function recallTransactions<T extends Types>({ chain, store }: Context<T>): void
     if (!header || header.timeMs + maxTransactionLifetimeMs < root.timeMs) return
     const place = { block: header.id, height, anchored: true }
     const receipts = store.receipts(height).filter(({ expiresAtMs }) => expiresAtMs >= root.timeMs)
-    chain.ledger.record(place, receipts)
+    chain.ledger.record(place, idsOf(receipts))
     chain.ledger.anchor(place, receipts, root.timeMs)
   }
 }

@@ -107,9 +107,13 @@ class StoreReader {
     return this.#read(`block/${height}`)
   }
 
+  blob(height: bigint): Uint8Array | undefined {
+    return this.#read(`blob/${height}`)
+  }
+
   bundle(height: bigint): Bundle {
     const block = sound(this.block(height), `block/${height}`)
-    return { blob: this.#read(`blob/${height}`), block, proofs: this.#list(`proofs/${height}`) ?? [] }
+    return { blob: this.blob(height), block, proofs: this.#list(`proofs/${height}`) ?? [] }
   }
 
   receipts(height: bigint): Receipt[] {
@@ -186,6 +190,11 @@ export class Store extends StoreReader {
   putHalt({ detail, evidence }: Halt): void {
     this.#put('halt', packList([utf8ToBytes(detail), ...evidence]))
   }
+}
+
+/** Whether a record is among those that fix a chain's payloads: its blocks' ids, and its blobs. */
+export function fixesPayloads(key: string): boolean {
+  return key.startsWith('header/') || key.startsWith('blob/')
 }
 
 /** A stored chain as its engine's messages, in the order that `verifyChain` takes. */

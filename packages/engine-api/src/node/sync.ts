@@ -1,6 +1,6 @@
 import { type Id, present } from '../basics/index.js'
 import type { Types } from '../chain/model.js'
-import { type Block, bundleOf } from './blockchain.js'
+import type { Block } from './block.js'
 import { type Context, paceMs, sendToNeighbours } from './context.js'
 import type { Peer } from './host.js'
 import { never } from './limits.js'
@@ -90,7 +90,7 @@ export class Sync<T extends Types> {
       height++
       const buried = height <= chain.tree.anchor.entry.header.height
       for (const item of bundleItems(
-        buried ? store.bundle(height) : bundleOf(present(chain.tree.ancestor(tip, height))),
+        buried ? store.bundle(height) : chain.bundle(present(chain.tree.ancestor(tip, height))),
       )) {
         items.push(item)
         size += item.length

@@ -1,6 +1,6 @@
 import { accept, type Id, invalid, type Refusal, stale, type Verdict } from '../basics/index.js'
 import type { Types } from '../chain/model.js'
-import { decodeTransaction, maxTransactionLifetimeMs, type Transaction } from '../chain/transaction.js'
+import { maxTransactionLifetimeMs, type Transaction } from '../chain/transaction.js'
 import { type Context, paceMs, sendToNeighbours } from './context.js'
 import type { Peer, Relay } from './host.js'
 import { never } from './limits.js'
@@ -27,6 +27,8 @@ export class TransactionGossip<T extends Types> {
   readonly #context: Context<T>
   /** Those submitted here, by when they were last offered. Peers may have missed them or lost them in a crash. */
   readonly #own = new Map<Id, { readonly offeredAtMs: number; readonly expiresAtMs: number }>()
+  /** Those of them that left the mempool for a block, with their expiry. A reorg makes them wait again. */
+  readonly #placed = new Map<Id, number>()
   #unsent: Transaction[] = []
   #front: { readonly transaction?: Transaction; readonly sinceMs: number } = { sinceMs: 0 }
   #sendAtMs = never
@@ -41,8 +43,8 @@ export class TransactionGossip<T extends Types> {
   }
 
   submit(bytes: Uint8Array): Verdict<Id> {
-    const { host, limits } = this.#context
-    const read = decodeTransaction(bytes)
+    const { codec, host, limits } = this.#context
+    const read = codec.transaction(bytes)
     if (!read.ok) return read
     const { id, expiresAtMs } = read.value
     const nowMs = host.now()
@@ -60,6 +62,13 @@ export class TransactionGossip<T extends Types> {
     else for (const frame of frames(fresh)) sendToNeighbours(this.#context, frame, from)
   }
 
+  /** Takes note of transactions that a reorg has returned to the mempool. */
+  reclaim(transactions: readonly Transaction[]): void {
+    const offeredAtMs = this.#context.host.now()
+    for (const { id, expiresAtMs } of transactions)
+      if (this.#placed.delete(id)) this.#own.set(id, { offeredAtMs, expiresAtMs })
+  }
+
   tick(nowMs: number): void {
     if (nowMs >= this.#sendAtMs) {
       for (const frame of frames(this.#unsent)) this.#context.host.broadcast(frame)
@@ -69,6 +78,10 @@ export class TransactionGossip<T extends Types> {
     if (nowMs < this.#sweepAtMs) return
     this.#sweepAtMs = nowMs + paceMs(this.#context, 1, 1000, 10_000)
     this.#context.chain.mempool.expire(nowMs)
+    for (const [id, expiresAtMs] of this.#placed) {
+      if (this.#isOpen(id, expiresAtMs, nowMs)) break
+      this.#placed.delete(id)
+    }
     for (const frame of frames(this.#overdue(nowMs))) sendToNeighbours(this.#context, frame)
   }
 
@@ -88,12 +101,21 @@ export class TransactionGossip<T extends Types> {
       const waiting = chain.mempool.get(id)
       if (waiting && this.#front.sinceMs > cutOffMs) continue
       this.#own.delete(id)
-      if (expiresAtMs < nowMs || chain.ledger.find(id, () => false)) continue
+      if (!this.#isOpen(id, expiresAtMs, nowMs)) continue
+      if (!waiting) {
+        this.#placed.set(id, expiresAtMs)
+        continue
+      }
       this.#own.set(id, { offeredAtMs: nowMs, expiresAtMs })
-      if (waiting) overdue.push(waiting)
-      size += waiting?.bytes.length ?? 0
+      overdue.push(waiting)
+      size += waiting.bytes.length
     }
     return overdue
+  }
+
+  /** Whether a transaction may yet need a block: it has neither expired nor been anchored. */
+  #isOpen(id: Id, expiresAtMs: number, nowMs: number): boolean {
+    return expiresAtMs >= nowMs && !this.#context.chain.ledger.find(id, () => false)
   }
 
   #admit(transaction: Transaction, nowMs: number): Refusal | undefined {

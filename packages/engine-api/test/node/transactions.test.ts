@@ -128,3 +128,16 @@ test('transactions leave in one batch, and are offered again while they wait', (
   net.pass(6000)
   expect(net.sent.map(({ frame }) => frame)).toContainEqual(net.broadcasts[0])
 })
+
+test('one that a block took is not offered again, until a reorg returns it', () => {
+  const net = rig()
+  submit(net, a)
+  net.gossip(block(genesis, { transactions: [a] }))
+  net.node.connect('peer')
+  net.pass(6000)
+  const offers = () => net.sent.map(({ frame }) => frame)
+  expect(offers()).not.toContainEqual(net.broadcasts[0])
+  net.gossip(block(genesis, { weight: 2 }))
+  net.pass(6000)
+  expect(offers()).toContainEqual(net.broadcasts[0])
+})

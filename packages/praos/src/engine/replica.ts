@@ -1,5 +1,5 @@
 import type { Effect, Input, Replica, StartOptions, Step, Wire } from '@quorate/engine-api'
-import { QuorateError, Recent } from '@quorate/engine-api/basics'
+import { type Id, QuorateError, Recent } from '@quorate/engine-api/basics'
 import { blockTurn } from '../ledger/apply.js'
 import type { Network } from '../ledger/network.js'
 import type { Block } from '../wire/block.js'
@@ -21,9 +21,7 @@ export function isChange(note: { readonly kind: string }): note is Change {
 export class PraosReplica<P extends Parts> implements Replica<PraosTypes<P>> {
   readonly #voter: Voter<P>
   readonly #producer: Producer<P> | undefined
-  readonly #turns = new Recent<string, { readonly first: Block<unknown>; equivocated: boolean }>(
-    rememberedTurns,
-  )
+  readonly #turns = new Recent<string, { readonly first: Id; equivocated: boolean }>(rememberedTurns)
   #voterWakeAtMs: number | undefined
 
   constructor(
@@ -69,7 +67,7 @@ export class PraosReplica<P extends Parts> implements Replica<PraosTypes<P>> {
       case 'wake':
         return [...this.#tellVoter(input, chain, nowMs), ...(this.#producer?.wake(chain, nowMs) ?? [])]
       case 'block':
-        return [...this.#watch(input.entry.block), ...this.#tellVoter(input, chain, nowMs)]
+        return [...this.#watch(input.entry.block, chain), ...this.#tellVoter(input, chain, nowMs)]
       case 'validated':
         return this.#tellVoter(input, chain, nowMs)
       case 'built':
@@ -89,11 +87,14 @@ export class PraosReplica<P extends Parts> implements Replica<PraosTypes<P>> {
     return effects
   }
 
-  #watch(block: Block<unknown>): readonly Effect[] {
-    const turn = this.#turns.remember(blockTurn(block), () => ({ first: block, equivocated: false }))
-    if (turn.equivocated || turn.first.header.id === block.header.id) return noEffects
+  #watch(block: Block<unknown>, chain: PraosChain<P>): readonly Effect[] {
+    const { id } = block.header
+    const turn = this.#turns.remember(blockTurn(block), () => ({ first: id, equivocated: false }))
+    if (turn.equivocated || turn.first === id) return noEffects
     turn.equivocated = true
     const detail = `pool ${block.issuer} signed two blocks for slot ${block.slot}`
-    return [{ kind: 'report', code: 'block-equivocation', detail, evidence: [turn.first.bytes, block.bytes] }]
+    const first = chain.get(turn.first)?.block.bytes ?? chain.stored(turn.first)
+    const evidence = first ? [first, block.bytes] : [block.bytes]
+    return [{ kind: 'report', code: 'block-equivocation', detail, evidence }]
   }
 }

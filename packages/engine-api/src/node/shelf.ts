@@ -1,0 +1,147 @@
+import { type Id, present, type Verdict } from '../basics/index.js'
+import { idsOf, type Ledger } from '../chain/ledger.js'
+import type { Entry, Types } from '../chain/model.js'
+import type { ConsensusEngine, Wire } from '../engine.js'
+import type { Block } from './block.js'
+import { type Codec, type Item, isKind } from './codec.js'
+import { type Source, StandIn } from './stand-in.js'
+import { corruptStore, type Store } from './store.js'
+
+interface ShelfParts<T extends Types> {
+  readonly engine: ConsensusEngine<T>
+  readonly codec: Codec<T>
+  readonly store: Store
+}
+
+interface Shelved<T extends Types> {
+  readonly block: Block<T>
+  /** The latest expiry in this block and in those that were shelved under it. */
+  readonly horizonMs: number
+  /** Those of its transactions, for as long as the ledger has them. */
+  ids: readonly Id[] | undefined
+}
+
+const noBytes = new Uint8Array()
+const noTransactions = Object.freeze([])
+
+/**
+ * Keeps old blocks of the head's chain out of memory, long before the anchor reaches them. First a block's bytes
+ * go, and once its transactions have expired the ledger forgets them. Only a deep fork needs either, and gets
+ * them back from the store. The block keeps its place in the tree and its states, so no verdict changes.
+ */
+export class Shelf<T extends Types> {
+  readonly #parts: ShelfParts<T>
+  readonly #ledger: Ledger
+  readonly #source: Source<T> = {
+    block: (block) => (this.holds(block) ? this.#readBlock(block).wire.block : block.entry.block),
+    payload: (block) => (this.holds(block) ? this.#payloadOf(block, block.entry.block) : block.entry.payload),
+  }
+  /** Oldest first. All lie above the anchor. */
+  readonly #shelved: Shelved<T>[] = []
+  /** How many of them, from the oldest, the ledger has forgotten. */
+  #forgotten = 0
+  /** Every block up to this depth has had its turn. */
+  depth = 0
+
+  constructor(parts: ShelfParts<T>, ledger: Ledger) {
+    this.#parts = parts
+    this.#ledger = ledger
+  }
+
+  /** Whether a block's bytes are in the store alone. */
+  holds({ data }: Block<T>): boolean {
+    return data.bytes === noBytes
+  }
+
+  /** Gives the next block its turn. One with no transactions is too small to be worth it. */
+  offer(block: Block<T>): void {
+    const { data } = block
+    const { state, transactions } = present(data.executed)
+    this.depth = block.depth
+    if (transactions.length === 0 || !data.decodable) return
+    const horizonMs = transactions.reduce(
+      (latest, { expiresAtMs }) => Math.max(latest, expiresAtMs),
+      this.#shelved.at(-1)?.horizonMs ?? 0,
+    )
+    this.#shelved.push({ block, horizonMs, ids: idsOf(transactions) })
+    data.bytes = noBytes
+    data.blob = undefined
+    data.executed = { state, transactions: noTransactions }
+    block.entry = new StandIn(block, this.#source)
+  }
+
+  /** Lets the ledger forget the next block, if no block dated `timeMs` or later could repeat any of it. */
+  forgetBefore(timeMs: number): void {
+    const next = this.#shelved[this.#forgotten]
+    if (!next || next.horizonMs >= timeMs) return
+    this.#ledger.erase(next.block.data.place, present(next.ids))
+    next.ids = undefined
+    this.#forgotten++
+  }
+
+  /** Reminds the ledger of every transaction that a block dated `timeMs` could repeat. */
+  remindSince(timeMs: number): void {
+    while (this.#forgotten > 0 && present(this.#shelved[this.#forgotten - 1]).horizonMs >= timeMs) {
+      const last = present(this.#shelved[--this.#forgotten])
+      const { place } = last.block.data
+      last.ids = idsOf(this.#parts.store.receipts(place.height))
+      this.#ledger.record(place, last.ids)
+    }
+  }
+
+  /** Brings back the blocks above a depth, before a reorg takes them from the store. */
+  recallAbove(depth: number): void {
+    while ((this.#shelved.at(-1)?.block.depth ?? depth) > depth) this.#restore(present(this.#shelved.pop()))
+    this.#forgotten = Math.min(this.#forgotten, this.#shelved.length)
+    this.depth = Math.min(this.depth, depth)
+  }
+
+  /** Brings back the block that is about to become the anchor. */
+  recallAnchor(block: Block<T>): void {
+    this.depth = Math.max(this.depth, block.depth)
+    if (!this.holds(block)) return
+    this.#restore(present(this.#shelved.shift()))
+    this.#forgotten = Math.max(0, this.#forgotten - 1)
+  }
+
+  #restore({ block, ids }: Shelved<T>): void {
+    const { codec, store } = this.#parts
+    const { data } = block
+    const { header, state, author, weight, final } = block.entry
+    const item = this.#readBlock(block)
+    const payload = this.#payloadOf(block, item.wire.block)
+    if (typeof payload === 'string') {
+      data.blob = this.#read(block, 'blob', store.blob(header.height))
+      if (data.blob.wire.id !== payload) throw corruptStore(`record blob/${header.height} holds another blob`)
+    }
+    const transactions = codec.transactions(
+      typeof payload === 'string' ? present(data.blob).wire.payload : payload,
+    )
+    data.executed = { state: present(data.executed).state, transactions: sound(block, transactions) }
+    data.bytes = item.bytes
+    block.entry = { header, block: item.wire.block, state, author, weight, final, payload }
+    if (!ids) this.#ledger.record(data.place, idsOf(data.executed.transactions))
+  }
+
+  #payloadOf(block: Block<T>, decoded: T['block']): Entry<T>['payload'] {
+    return sound(block, this.#parts.engine.apply(present(block.parent).entry, decoded)).payload
+  }
+
+  #readBlock(block: Block<T>): Item<T, 'block'> {
+    const { id, height } = block.entry.header
+    const item = this.#read(block, 'block', this.#parts.store.block(height))
+    if (item.wire.header.id !== id) throw corruptStore(`record block/${height} holds another block`)
+    return item
+  }
+
+  #read<K extends Wire<T>['kind']>(block: Block<T>, kind: K, bytes: Uint8Array = noBytes): Item<T, K> {
+    const item = sound(block, this.#parts.codec.item(bytes))
+    if (isKind(item, kind)) return item
+    throw corruptStore(`record ${kind}/${block.entry.header.height} is no ${kind}`)
+  }
+}
+
+function sound<T extends Types, V>({ entry }: Block<T>, verdict: Verdict<V>): V {
+  if (verdict.ok) return verdict.value
+  throw corruptStore(`block ${entry.header.height} is now refused (${verdict.code}: ${verdict.detail})`)
+}
