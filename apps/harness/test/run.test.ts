@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs'
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { expect, test } from 'vitest'
@@ -119,4 +119,18 @@ test('the built-in stake is as concentrated as mainnet, where the top 350 or so 
   const stakes = mainnetShapedStakes()
   const sum = (part) => Number(part.reduce((total, stake) => total + stake))
   expect(sum(stakes.slice(0, 350)) / sum(stakes)).toBeCloseTo(0.75, 1)
+})
+
+test('a long run leaves no temporary file, and names a temporary folder that it cannot use', async () => {
+  const folder = scratch()
+  const run = (TMPDIR) =>
+    quorate(['run', '--engine', 'clique', '--nodes', '2', '--json'], { env: { TMPDIR } })
+  expect((await run(folder)).json().violations).toEqual([])
+  expect(readdirSync(folder)).toEqual([])
+  const missing = join(folder, 'missing')
+  const { code, stderr } = await run(missing)
+  expect(code).toBe(2)
+  expect(stderr).toBe(
+    `error: cannot write the simulated nodes' disks to ${missing}: no such file or directory\n`,
+  )
 })

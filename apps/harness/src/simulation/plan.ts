@@ -31,12 +31,17 @@ type Network = Pick<Job, 'engine' | 'directory' | 'application'> &
 /** A stake file with at most this many pools is simulated whole, unless `--nodes` says otherwise. */
 const wholeFilePools = 100
 
+/** A longer run meets the same fault as the default one, so the two can be compared. */
+const maxPartitionMs = 180_000
+
 /** More load than a Praos block carries, and a split into halves that heals with most of the run still to go. */
 function standardScenario(nodes: number, durationMs: number): Scenario {
   const half = (side: number): number[] =>
     Array.from({ length: nodes }, (_, node) => node).filter((node) => node % 2 === side)
-  const steps: ScenarioStep[] = [{ do: 'load', perSecond: 5, bytes: 2000 }]
-  const [at, length] = [0.2, 0.15].map((share) => Math.floor(durationMs * share))
+  // The lifetime outlasts the longest wait of a default run, and bounds the queue of a longer one.
+  const steps: ScenarioStep[] = [{ do: 'load', perSecond: 5, bytes: 2000, lifetime: '15m' }]
+  const at = Math.floor(0.2 * durationMs)
+  const length = Math.min(Math.floor(0.15 * durationMs), maxPartitionMs)
   if (nodes > 1 && length) steps.push({ do: 'partition', groups: [half(0), half(1)], at, for: length })
   return { name: 'One load, one partition', duration: durationMs, steps }
 }

@@ -16,7 +16,7 @@ export async function playAll(jobs: readonly Job[]): Promise<RunResult[]> {
     )
   const timer = setInterval(redraw, redrawMs)
   try {
-    if (tasks.length === 1) return await Promise.all(tasks.map((task) => play(task, redraw)))
+    if (tasks.length === 1) return await Promise.all(tasks.map(play))
     const { Tinypool } = await import('tinypool')
     const threads = Math.min(tasks.length, availableParallelism())
     const pool = new Tinypool({

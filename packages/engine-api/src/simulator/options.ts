@@ -11,6 +11,7 @@ import { type LinkOptions, linkSchema, maxNodes, type NodeName } from './scenari
 import type { MemberEvent, Software } from './world/member.js'
 import type { Link } from './world/network.js'
 import { share } from './world/sharing.js'
+import type { Archive } from './world/volume.js'
 import type { Blueprint } from './world/world.js'
 
 /** What a node did, and when. */
@@ -44,6 +45,8 @@ export interface SimulationOptions<T extends Types = Types> {
   /** Makes the load's transactions, for an application that does not take any bytes. */
   readonly loadBody?: LoadBody
   readonly limits?: Partial<Limits>
+  /** Takes the older records of the nodes' disks. Without one they stay in memory, which grows with the chain. */
+  readonly archive?: Archive
   /** False gives each node an engine of its own. It changes nothing but the time taken. */
   readonly sharing?: boolean
   /** By node, other software to run there on the same settings. Such a node counts as Byzantine. */
@@ -91,6 +94,7 @@ const optionsSchema = settingsObject({
   network: unchecked,
   application: unchecked,
   loadBody: unchecked,
+  archive: unchecked,
   rogues: unchecked,
   reference: unchecked,
   observe: unchecked,
@@ -188,6 +192,7 @@ export async function prepare<T extends Types>(
     link: overlay(defaultLink(shared.engine.blockMs), parsed.link ?? {}),
     application,
     limits,
+    archive: options.archive,
     age: shared.age,
   }
 }

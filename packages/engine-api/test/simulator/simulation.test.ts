@@ -1,4 +1,4 @@
-import { encodeTransaction, verifyChain } from '@quorate/engine-api'
+import { digestId, encodeTransaction, verifyChain } from '@quorate/engine-api'
 import { checkScenario, runScenario, simulate } from '@quorate/engine-api/simulator'
 import { describe, expect, test } from 'vitest'
 import { heightsOf, modified, roundRobin, trusting } from './engines.js'
@@ -40,6 +40,21 @@ test('the history depends on the seed, and not on sharing or on how the run is s
   const digest = await play({ seed: 1 }, ['1m'])
   expect(await play({ seed: 1, sharing: false }, ['1ms', '29.999s', '30s'])).toBe(digest)
   expect(await play({ seed: 2 }, ['1m'])).not.toBe(digest)
+})
+
+test('an archive takes old records and changes nothing, and its failure is not blamed on a node', async () => {
+  const play = async (archive) => {
+    const net = await simulate(trusting, { archive, late: [3] })
+    net.load(2, 20_000).run('4m').restart(0).apply({ do: 'join', nodes: 3 }).run('1m')
+    return [net.result().violations, net.digest(), net.exportChain(3).map(digestId)]
+  }
+  let reads = 0
+  const keep = (bytes) => () => ++reads && bytes.slice()
+  const [plain, archived] = [await play(), await play({ keep })]
+  expect(plain[0]).toEqual([])
+  expect(archived).toEqual(plain)
+  expect(reads).toBeGreaterThan(0)
+  await expect(play({ keep: () => expect.unreachable('the disk is full') })).rejects.toThrow('disk is full')
 })
 
 test('a cut works one way', async () => {

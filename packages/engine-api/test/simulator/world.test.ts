@@ -9,6 +9,7 @@ import { Disk } from '../../src/simulator/world/disk.js'
 import { Network } from '../../src/simulator/world/network.js'
 import { share } from '../../src/simulator/world/sharing.js'
 import { Timeline } from '../../src/simulator/world/timeline.js'
+import { Volume } from '../../src/simulator/world/volume.js'
 
 const seeded = { seed: 1, numRuns: 100 }
 const random = () => seededRandom(new Uint8Array(), 'test')
@@ -49,7 +50,7 @@ test('a crash keeps nothing of an open write, its chain part or all of it, never
   const draw = random()
   const outcomes = new Set()
   for (let crash = 0; crash < 40; crash++) {
-    const disk = new Disk()
+    const disk = new Disk(new Volume())
     disk.begin({ chain: new Map([['a', Uint8Array.of(1)]]), journal: new Map([['b', Uint8Array.of(2)]]) })
     disk.losePower(draw)
     outcomes.add(`${disk.chain.size}${disk.journal.size}`)
@@ -75,7 +76,10 @@ describe('the network', () => {
     const open = (port) =>
       port.open(({ message }) => heard.push({ to: port.slot, atMs: timeline.nowMs, message }))
     ports.forEach(open)
-    const message = (length = 1) => ({ bytes: new Uint8Array(length), traffic: { messages: 0, bytes: 0 } })
+    const message = (length = 1) => ({
+      bytes: new Uint8Array(length),
+      history: { traffic: { messages: 0, bytes: 0 } },
+    })
     const burst = (count, length) => {
       for (let sent = 0; sent < count; sent++) network.send(ports[0], ports[1], message(length))
       timeline.advance(100_000)

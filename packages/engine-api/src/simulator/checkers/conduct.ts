@@ -3,19 +3,22 @@ import type { Types } from '../../chain/model.js'
 import type { Port } from '../world/network.js'
 import type { Court } from './court.js'
 
-const rememberedTurns = 32_768
+const rememberedTurnsPerNode = 1024
+const maxRememberedTurns = 32_768
 
 /** No honest node is the first to send two different messages of one turn. */
 export function checkSignatures<T extends Types>({ world, flag }: Court<T>): undefined {
-  const firsts = new Recent<string, { readonly origin: Port; readonly id: Id }>(rememberedTurns)
+  const firsts = new Recent<string, { readonly origin: Port; readonly id: Id }>(
+    Math.min(rememberedTurnsPerNode * world.blueprint.nodes.length, maxRememberedTurns),
+  )
   // Nodes that share their work name the same bytes, so most events stop at this lookup.
-  const judged = new Recent<Uint8Array, true>(4096)
+  const judged = new WeakSet<Uint8Array>()
 
   function judge(bytes: Uint8Array, turn: string | undefined, blockId?: Id): void {
-    if (turn === undefined || judged.get(bytes)) return
+    if (turn === undefined || judged.has(bytes)) return
     const origin = world.wiretap.originOf(bytes)
     if (!origin) return
-    judged.set(bytes, true)
+    judged.add(bytes)
     const id = blockId ?? digestId(bytes)
     const first = firsts.remember(turn, () => ({ origin, id }))
     const signer = world.find(origin.peer)

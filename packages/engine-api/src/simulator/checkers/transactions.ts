@@ -1,16 +1,21 @@
-import { type Id, Recent } from '../../basics/index.js'
+import type { Id } from '../../basics/index.js'
 import type { Types } from '../../chain/model.js'
 import { areOnOneChain, type BlockRecord } from '../records/blocks.js'
 import type { Court } from './court.js'
 import type { Finding, Inspection } from './findings.js'
 
-const rememberedTransactions = 65_536
+/** Transactions that expire within one span are forgotten together. */
+const spanMs = 60_000
 /** This many empty blocks in a row show that there was room. */
 const roomyBlocks = 8
 
-/** No chain of an honest node applies a transaction twice. */
+/** No chain of an honest node applies a transaction twice. One that comes again after its expiry is left to `checkChains`. */
 export function checkRepeats<T extends Types>({ world, blocks, flag }: Court<T>): undefined {
-  const holders = new Recent<Id, readonly BlockRecord[]>(rememberedTransactions)
+  const holdersBySpan = new Map<number, Map<Id, readonly BlockRecord[]>>()
+  world.timeline.every(spanMs, () => {
+    const lastSpan = (world.startMs + world.timeline.nowMs) / spanMs - 2
+    for (const span of holdersBySpan.keys()) if (span < lastSpan) holdersBySpan.delete(span)
+  })
   const checked = new WeakSet<BlockRecord>()
   world.on('head', ({ honest, name }, { applied }) => {
     for (const { entry, transactions } of honest ? applied : []) {
@@ -18,7 +23,10 @@ export function checkRepeats<T extends Types>({ world, blocks, flag }: Court<T>)
       if (checked.has(block)) continue
       checked.add(block)
       const alone = [block]
-      for (const { id } of transactions) {
+      for (const { id, expiresAtMs } of transactions) {
+        const span = Math.floor(expiresAtMs / spanMs)
+        const holders = holdersBySpan.get(span) ?? new Map<Id, readonly BlockRecord[]>()
+        holdersBySpan.set(span, holders)
         const others = holders.get(id)
         holders.set(id, others ? [...others, block] : alone)
         const twin = others?.find((other) => areOnOneChain(other, block))

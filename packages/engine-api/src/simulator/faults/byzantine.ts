@@ -88,7 +88,7 @@ export class Byzantium<T extends Types> {
         // Both forms go out, so that a node that sees the damaged one first must still take the real one.
         return (packet, to, pass) => {
           // A changed transaction is just a new one, which would come back to be changed again without end.
-          if (packet.message.kind !== 'transactions' && network.happens(action.share)) {
+          if (packet.message.history.kind !== 'transactions' && network.happens(action.share)) {
             const message = wiretap.carry(member.port, damage(packet.message.bytes, this.#random))
             pass({ from: member.port, message, gossiped: packet.gossiped && network.gossipList(message) }, to)
           }

@@ -1,6 +1,5 @@
 import type { Id, Verdict } from '../../basics/index.js'
 import type { Types } from '../../chain/model.js'
-import { decodeTransaction } from '../../chain/transaction.js'
 import type { Member } from '../world/member.js'
 import type { World } from '../world/world.js'
 import type { BlockRecord, Blocks } from './blocks.js'
@@ -48,7 +47,7 @@ export class Transactions<T extends Types> {
 
   /** Gives the node's verdict, or nothing if it is down. */
   submit(member: Member<T>, bytes: Uint8Array): Verdict<Id> | undefined {
-    const read = decodeTransaction(bytes)
+    const read = this.#world.blueprint.software.codec.transaction(bytes)
     const fresh = read.ok && !this.live.has(read.value.id) ? read.value : undefined
     // Noted first, because a node may put it in a block before it answers.
     if (fresh) {

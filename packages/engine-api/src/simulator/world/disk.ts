@@ -1,24 +1,32 @@
-import type { Random } from '../../basics/index.js'
-import { assert } from '../../basics/index.js'
-import type { Changes, Write } from '../../node/host.js'
-
-function commit(records: Map<string, Uint8Array>, changes: Changes): void {
-  for (const [key, value] of changes) {
-    if (value) records.set(key, value)
-    else records.delete(key)
-  }
-}
+import { assert, digestId, type Id, type Random } from '../../basics/index.js'
+import type { Write } from '../../node/host.js'
+import { digestOf, type StoredRecord, type Volume } from './volume.js'
 
 /** What survives a node's crash. */
 export class Disk {
-  readonly chain: Map<string, Uint8Array>
+  readonly chain: Map<string, StoredRecord>
   readonly journal: Map<string, Uint8Array>
+  readonly #volume: Volume
   #open: Write | undefined
 
   /** An empty disk, or a copy of what `original` has synced. */
-  constructor(original?: Disk) {
+  constructor(volume: Volume, original?: Disk) {
+    this.#volume = volume
     this.chain = new Map(original?.chain)
     this.journal = new Map(original?.journal)
+  }
+
+  /** Reads a chain record. */
+  read(key: string): Uint8Array | undefined {
+    const record = this.chain.get(key)
+    return record && this.#volume.read(record)
+  }
+
+  /** Equal for disks that hold the same chain records under the keys that count. */
+  fingerprint(counts: (key: string) => boolean): Id {
+    const records = [...this.chain.values()].filter(({ key }) => counts(key))
+    const lines = records.map((record) => `${record.key} ${digestOf(record)}`)
+    return digestId(new TextEncoder().encode(lines.sort().join()))
   }
 
   begin(write: Write): void {
@@ -36,8 +44,18 @@ export class Disk {
   }
 
   #close(parts: number): void {
-    if (this.#open && parts >= 1) commit(this.chain, this.#open.chain)
-    if (this.#open && parts >= 2) commit(this.journal, this.#open.journal)
+    const write = this.#open
     this.#open = undefined
+    if (!write || parts === 0) return
+    for (const [key, bytes] of write.chain) {
+      const record = bytes && this.#volume.store(key, bytes)
+      if (record) this.chain.set(record.key, record)
+      else this.chain.delete(key)
+    }
+    if (parts === 1) return
+    for (const [key, bytes] of write.journal) {
+      if (bytes) this.journal.set(key, bytes)
+      else this.journal.delete(key)
+    }
   }
 }

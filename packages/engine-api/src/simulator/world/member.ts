@@ -171,7 +171,7 @@ export class Member<T extends Types> implements Host<T>, Recipient<number>, Iden
   }
 
   read(key: string): Uint8Array | undefined {
-    return this.disk.chain.get(key)
+    return this.disk.read(key)
   }
 
   write(write: Write, confirm: () => void): void {

@@ -126,9 +126,9 @@ export class Network {
   }
 
   /** A message's list of who has had it by gossip. */
-  gossipList(message: Message): Uint8Array {
-    message.gossiped ??= new Uint8Array(2 * this.#nodes)
-    return message.gossiped
+  gossipList({ history }: Message): Uint8Array {
+    history.gossiped ??= new Uint8Array(2 * this.#nodes)
+    return history.gossiped
   }
 
   /** True with the probability `share`. */
@@ -158,8 +158,9 @@ export class Network {
     if (!to.listener || !from.reaches(to)) return
     const { nowMs } = this.#timeline
     if (Math.max(from.uplinkFreeMs, to.downlinkFreeMs) > nowMs + maxBacklogMs) return
-    message.traffic.messages++
-    message.traffic.bytes += message.bytes.length
+    const { traffic } = message.history
+    traffic.messages++
+    traffic.bytes += message.bytes.length
     if (this.happens(Math.max(from.link.loss, to.link.loss))) return
     to.downlinkFreeMs = Math.max(to.downlinkFreeMs, nowMs) + transferMs(message, to)
     const readyMs = Math.ceil(Math.max(from.uplinkFreeMs, to.downlinkFreeMs))

@@ -10,6 +10,7 @@ import {
   type Verdict,
 } from '../../basics/index.js'
 import type { Entry, Payload, Types } from '../../chain/model.js'
+import type { Transaction } from '../../chain/transaction.js'
 import type { ConsensusEngine } from '../../engine.js'
 import { type Codec, createCodec, frameOf, type Message } from '../../node/codec.js'
 import { maxMessageBytes } from '../../node/limits.js'
@@ -29,9 +30,13 @@ interface Question {
   answer: boolean | undefined
 }
 
-/** Makes caches that are bounded by their age alone. */
+/** Past this many new bytes the caches age early, so that a burst of blocks is not held until their time is up. */
+const generationBytes = 2 * 2 ** 20
+
+/** Makes caches that age together. */
 class Caches {
   readonly #all: { age(): void }[] = []
+  #bytes = 0
 
   create<K, V>(): Recent<K, V> {
     const cache = new Recent<K, V>(Number.POSITIVE_INFINITY)
@@ -44,13 +49,23 @@ class Caches {
     return (key) => cache.get(key) ?? cache.remember(key, () => compute(key))
   }
 
+  /** Like `byIdentity`, for keys that may be large. */
+  byBytes<V>(compute: (bytes: Uint8Array) => V): (bytes: Uint8Array) => V {
+    return this.byIdentity((bytes: Uint8Array) => {
+      if (this.#bytes > generationBytes) this.age()
+      this.#bytes += bytes.length
+      return compute(bytes)
+    })
+  }
+
   /** Tries the identity of the bytes first, which nearly always spares the hash. */
   byContent<V>(compute: (bytes: Uint8Array) => V): (bytes: Uint8Array) => V {
     const cache = this.create<Id, V>()
-    return this.byIdentity((bytes: Uint8Array) => cache.remember(digestId(bytes), () => compute(bytes)))
+    return this.byBytes((bytes) => cache.remember(digestId(bytes), () => compute(bytes)))
   }
 
   age(): void {
+    this.#bytes = 0
     for (const cache of this.#all) cache.age()
   }
 }
@@ -112,13 +127,18 @@ function shareCodec<T extends Types>(plain: Codec<T>, caches: Caches): Codec<T> 
     if (read.ok) read.value.frame = frame
     return read
   })
-  const open = caches.byIdentity((bytes: Uint8Array): Verdict<Message<T>> => {
+  const open = caches.byBytes((bytes): Verdict<Message<T>> => {
     const frame = bytes.length <= maxMessageBytes ? decodeFrame(bytes) : undefined
     if (frame?.kind !== 'engine') return plain.open(bytes)
     const read = item(frame.bytes)
     return read.ok ? accept({ kind: 'engine', item: read.value }) : read
   })
-  return { open, item, transactions: caches.byIdentity((payload: Payload) => plain.transactions(payload)) }
+  return {
+    ...plain,
+    open,
+    item,
+    transactions: caches.byIdentity((payload: Payload) => plain.transactions(payload)),
+  }
 }
 
 /** Wraps an engine so that any number of nodes can use it for the cost of one. No answer changes. */
@@ -126,6 +146,8 @@ export function share<T extends Types>(inner: ConsensusEngine<T>): Shared<T> {
   const caches = new Caches()
   const answers = new Answers(inner, caches)
   const entriesOf = caches.byIdentity((_block: T['block']) => new Map<Id, Verdict<Entry<T>>>())
+  const waiting = caches.create<Id, Transaction>()
+  const keep = (transaction: Transaction): Transaction => waiting.remember(transaction.id, () => transaction)
   const engine: ConsensusEngine<T> = {
     genesis: inner.genesis,
     crypto: inner.crypto,
@@ -155,7 +177,7 @@ export function share<T extends Types>(inner: ConsensusEngine<T>): Shared<T> {
   }
   return {
     engine,
-    codec: shareCodec(createCodec({ ...engine, decode: inner.decode.bind(inner) }), caches),
+    codec: shareCodec(createCodec({ ...engine, decode: inner.decode.bind(inner) }, keep), caches),
     age: () => caches.age(),
   }
 }

@@ -10,9 +10,8 @@ export interface Traffic {
   bytes: number
 }
 
-/** Bytes on the network. Equal bytes are one message, whoever sends them again. */
-export interface Message {
-  readonly bytes: Uint8Array
+/** What is known of some bytes, whoever sends them again. It does not hold them, so it may be kept for long. */
+interface History {
   /** The first to send it. */
   readonly origin: Port
   readonly kind: string
@@ -22,13 +21,18 @@ export interface Message {
   gossiped: Uint8Array | undefined
 }
 
-/** Sees everything that is sent, and gives equal bytes one identity so that caches need not hash them again. */
+/** Bytes on the network. */
+export interface Message {
+  readonly bytes: Uint8Array
+  readonly history: History
+}
+
+/** Sees everything that is sent, and gives equal bytes one history. */
 export class Wiretap<T extends Types> {
   readonly traffic = new Map<string, Traffic>()
   /** A node sends the same bytes to each neighbour in turn. */
   #latest: Message | undefined
-  #latestBytes: Uint8Array | undefined
-  readonly #messages = new Recent<Id, Message>(Number.POSITIVE_INFINITY)
+  readonly #histories = new Recent<Id, History>(Number.POSITIVE_INFINITY)
   readonly #engine: ConsensusEngine<T>
   readonly #codec: Codec<T>
 
@@ -38,20 +42,20 @@ export class Wiretap<T extends Types> {
   }
 
   carry(from: Port, bytes: Uint8Array): Message {
-    if (this.#latest && this.#latestBytes === bytes) return this.#latest
-    this.#latestBytes = bytes
-    this.#latest = this.#messages.remember(digestId(bytes), () => {
+    if (this.#latest?.bytes === bytes) return this.#latest
+    const history = this.#histories.remember(digestId(bytes), () => {
       const kind = this.#kindOf(bytes)
       const traffic = this.traffic.get(kind) ?? { messages: 0, bytes: 0 }
       this.traffic.set(kind, traffic)
-      return { bytes, origin: from, kind, traffic, gossiped: undefined }
+      return { origin: from, kind, traffic, gossiped: undefined }
     })
+    this.#latest = { bytes, history }
     return this.#latest
   }
 
   /** Who first sent an engine's message, if it was on the network lately. */
   originOf(bytes: Uint8Array): Port | undefined {
-    return this.#messages.get(digestId(frameOf({ bytes })))?.origin
+    return this.#histories.get(digestId(frameOf({ bytes })))?.origin
   }
 
   /** Whether a message is a blob, or a run of blocks with one among them. */
@@ -64,7 +68,7 @@ export class Wiretap<T extends Types> {
   }
 
   age(): void {
-    this.#messages.age()
+    this.#histories.age()
   }
 
   #kindOf(bytes: Uint8Array): string {

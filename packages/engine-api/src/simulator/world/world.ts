@@ -11,6 +11,7 @@ import { Disk } from './disk.js'
 import { Member, type MemberEvent, type Software, type Surroundings } from './member.js'
 import { type Link, Network, type Port, smallNetworkNodes } from './network.js'
 import { Timeline } from './timeline.js'
+import { type Archive, Volume } from './volume.js'
 import { Wiretap } from './wiretap.js'
 
 /** Everything that must be known or loaded before a simulation can run without waiting. */
@@ -33,6 +34,7 @@ export interface Blueprint<T extends Types> {
   readonly link: Link
   readonly application: Application | undefined
   readonly limits: Partial<Limits> | undefined
+  readonly archive: Archive | undefined
   /** Lets go of shared results that were not used since the last call. */
   age(): void
 }
@@ -72,6 +74,7 @@ export class World<T extends Types> implements Surroundings<T> {
   readonly #listeners = new Map<string, ((member: Member<T>, event: never) => void)[]>()
   readonly #offsets: readonly number[]
   readonly #tables = new Map<string, CountTable>()
+  readonly #volume: Volume
 
   constructor(blueprint: Blueprint<T>) {
     const { seed, software, nodes, link } = blueprint
@@ -83,15 +86,17 @@ export class World<T extends Types> implements Surroundings<T> {
     this.diskRandom = seededRandom(seed, 'disk')
     this.network = new Network(this.timeline, seededRandom(seed, 'network'), nodes.length, link)
     this.wiretap = new Wiretap(software.engine, software.codec)
+    this.#volume = new Volume(blueprint.archive)
     this.#offsets = neighbourOffsets(nodes.length)
     for (const [name, node] of nodes.entries()) {
       const port = this.network.addPort(name, false)
-      this.#add(new Member({ ...node, name, port, disk: new Disk() }, this)).honest = node.honest
+      this.#add(new Member({ ...node, name, port, disk: new Disk(this.#volume) }, this)).honest = node.honest
     }
     this.on('started', (member) => this.#tellNeighbours(member, 'connect'))
     this.on('stopped', (member) => this.#tellNeighbours(member, 'disconnect'))
     this.timeline.every(generationMs, () => {
       this.wiretap.age()
+      this.#volume.age()
       blueprint.age()
       for (const table of this.#tables.values()) table.age()
     })
@@ -151,7 +156,9 @@ export class World<T extends Types> implements Surroundings<T> {
     const known = this.find(name)
     if (known) return known
     const port = this.network.addPort(index, true)
-    return this.#add(new Member({ name, keys, software, port, disk: new Disk(original.disk) }, this))
+    return this.#add(
+      new Member({ name, keys, software, port, disk: new Disk(this.#volume, original.disk) }, this),
+    )
   }
 
   #add(member: Member<T>): Member<T> {
