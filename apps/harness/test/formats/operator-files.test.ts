@@ -64,16 +64,27 @@ test.each([
   expect([certificate.request.id, unwrap(verifyCertificate(certificate, context))]).toEqual([request.id, 20n])
 })
 
-test('the journal lets its key approve at the held height, and not below what it has signed', async () => {
-  const { journal, setup } = await openSample('v1/admission')
-  journal.release()
-  const operator = openProtectedSigner(admissionFile('validator-0.seed'), setup.paths.journal)
-  onTestFinished(() => operator.close())
-  const context = provenContext()
-  const request = unwrap(decodeRequest(admissionFile('admission-request.bin')))
-  expect(operator.approve(request, context)).toEqual(decodeApproval(admissionFile('admission-approval.bin')))
-  expect(operator.approve(request, { ...context, height: 4n })).toMatchObject({ code: 'stale-height' })
-})
+test.each([
+  ['votes', (key) => key.startsWith('duty/')],
+  ['lock', (key) => key === 'saved/lock'],
+])(
+  'by its %s alone, the journal lets its key approve at the held height and not below',
+  async (_part, kept) => {
+    const { journal, setup } = await openSample('v1/admission')
+    await journal.append(
+      new Map([...journal.records.keys()].filter((key) => !kept(key)).map((key) => [key, null])),
+    )
+    journal.release()
+    const operator = openProtectedSigner(admissionFile('validator-0.seed'), setup.paths.journal)
+    onTestFinished(() => operator.close())
+    const context = provenContext()
+    const request = unwrap(decodeRequest(admissionFile('admission-request.bin')))
+    expect(operator.approve(request, context)).toEqual(
+      decodeApproval(admissionFile('admission-approval.bin')),
+    )
+    expect(operator.approve(request, { ...context, height: 4n })).toMatchObject({ code: 'stale-height' })
+  },
+)
 
 test('a Leios signing key gives its verification key and its proof', async () => {
   const [secret, verification, proof] = ['skey', 'vkey', 'pop'].map((extension) =>
