@@ -1,4 +1,4 @@
-import { digestId, type NodeEvent, type Types, toId } from '@quorate/engine-api'
+import { digestId, maxMessageBytes, type NodeEvent, type Types, toId } from '@quorate/engine-api'
 import { destination, type Logger, pino } from 'pino'
 
 export type Log = Logger
@@ -6,10 +6,12 @@ export type Log = Logger
 /** Of blocks older than this, only one in so many is logged at the default level. */
 const catchUpMs = 10_000
 const catchUpLogBlocks = 1000n
+/** A longer line is dropped, so this has room for the two blocks of a halt in hex. */
+const maxBufferedBytes = 5 * maxMessageBytes
 
-/** JSON lines on standard error, each written before the node goes on. */
-export function createLog(level: string): Log {
-  const output = destination({ fd: 2, sync: true, maxLength: 1 << 20 })
+/** JSON lines, by default on standard error, each written before the node goes on. */
+export function createLog(level: string, descriptor = 2): Log {
+  const output = destination({ fd: descriptor, sync: true, maxLength: maxBufferedBytes })
   // A full disk or a closed pipe under the log is no reason to leave the network.
   output.on('error', () => undefined)
   return pino({ level, base: null, formatters: { level: (label) => ({ level: label }) } }, output)
