@@ -45,6 +45,16 @@ async function openLevel(path: string, create: boolean): Promise<Level> {
   }
 }
 
+function parseLabel(record: Uint8Array, path: string): { readonly version: unknown } {
+  try {
+    const { version, ...identity } = JSON.parse(Buffer.from(record).toString())
+    return { version, ...identity }
+  } catch (cause) {
+    const advice = 'Delete it, but never the signing journal, and the node will sync again'
+    throw new QuorateError('store-corrupt', `${path} has a damaged ${labelKey} record. ${advice}`, { cause })
+  }
+}
+
 async function checkLabel(level: Level, path: string, identity: NetworkIdentity): Promise<void> {
   const stored = level.getSync(labelKey)
   if (!stored) {
@@ -53,7 +63,7 @@ async function checkLabel(level: Level, path: string, identity: NetworkIdentity)
     }
     return level.put(labelKey, Buffer.from(JSON.stringify({ version, ...identity })), { sync: true })
   }
-  const label: { version: unknown } = JSON.parse(Buffer.from(stored).toString())
+  const label = parseLabel(stored, path)
   if (label.version !== version) {
     throw new QuorateError(
       'store-version',
