@@ -1,26 +1,29 @@
 import { randomBytes } from 'node:crypto'
 import { maxMessageBytes } from '@quorate/engine-api'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { peerKeyFrom } from '../../src/network/peer-key.js'
-import { Allowance } from '../../src/node/transport/allowance.js'
+import { Allowance } from '../../src/node/allowance.js'
+import { createStack } from '../../src/node/transport/stack.js'
 import { Transport } from '../../src/node/transport/transport.js'
 import { until } from './cluster.js'
 
 const identity = { engine: 'test', genesis: '0x01', settings: '0x02', application: '0x03' }
 const verdicts = ['accept', 'ignore', 'reject']
 
-/** A transport that dials `others`, and judges a gossiped message by its first byte. */
-async function start(...others) {
+vi.mock('../../src/node/transport/stack.js', { spy: true })
+
+/** A transport that is dialling `others`, and judges a gossiped message by its first byte. */
+async function launch(...others) {
   const privateKey = await peerKeyFrom(randomBytes(32).toString('hex'))
-  const seen = { gossiping: new Set(), received: [], refused: [] }
+  const seen = { gossiping: new Set(), received: [], refused: [], dials: [] }
   const listen = { host: '127.0.0.1', port: 0 }
   const rates = { messagesPerSecond: 4000, bytesPerSecond: 2 ** 26 }
   const transport = new Transport(
     { privateKey, identity, listen, rates, peers: others },
     {
-      connect() {},
+      connect: () => seen.dials.push('connected'),
       disconnect() {},
-      unreachable() {},
+      unreachable: () => seen.dials.push('failed'),
       gossiping: (peer) => seen.gossiping.add(peer),
       refuse: (_peer, code) => seen.refused.push(code),
       receive(_peer, bytes, relay) {
@@ -30,13 +33,17 @@ async function start(...others) {
     },
   )
   onTestFinished(() => transport.stop())
-  const node = {
+  return {
     ...seen,
     ...listen,
     transport,
     id: privateKey.publicKey.toString(),
     port: await transport.start(),
   }
+}
+
+async function start(...others) {
+  const node = await launch(...others)
   await until('gossip flows', () =>
     others.every((other) => other.gossiping.has(node.id) && node.gossiping.has(other.id)),
   )
@@ -72,6 +79,24 @@ test('a peer is dropped once more waits for it than the limit', async () => {
   expect(sender.refused).toEqual([])
   for (let sent = 0; sent < 4; sent++) sender.transport.send(receiver.id, message)
   expect(sender.refused).toEqual(['peer-backlog'])
+})
+
+test('a peer that is dropped during its handshake does not get in under its ban', async () => {
+  const other = await start()
+  const dialler = await launch(other)
+  dialler.transport.drop(other.id, 'bad-signature', 'a message that it left behind')
+  expect(await until('the dial ends', () => dialler.dials[0])).toBe('failed')
+})
+
+test('nothing is kept of a stranger that has left', async () => {
+  const node = await start()
+  const { peerStore, services } = createStack.mock.settledResults.at(-1).value
+  const stranger = await start(node)
+  const isStored = async () => (await peerStore.all()).some(({ id }) => id.toString() === stranger.id)
+  expect(await isStored()).toBe(true)
+  await stranger.transport.stop()
+  await until('it is forgotten', async () => !(await isStored()), 20_000)
+  expect(services.gossip.getPeers()).toEqual([])
 })
 
 test('an allowance gives a burst of eight seconds, then its rate, and saves up no more', () => {

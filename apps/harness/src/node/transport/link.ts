@@ -2,7 +2,7 @@ import type { Stream } from '@libp2p/interface'
 import { LengthPrefixedDecoder } from '@libp2p/utils'
 import { maxMessageBytes, packList, viewOf } from '@quorate/engine-api'
 import { describeMismatch, type NetworkIdentity } from '../../network/identity.js'
-import { Allowance } from './allowance.js'
+import { Allowance } from '../allowance.js'
 import { maxBacklogBytes } from './stack.js'
 
 /**

@@ -25,15 +25,25 @@ export function toMultiaddr({ host, port }: Address): Multiaddr {
   return multiaddr(`/${isIP(host) ? `ip${isIP(host)}` : 'dns'}/${host}/tcp/${port}`)
 }
 
+/** libp2p would keep a record of every id that has ever connected, and ids cost nothing. */
+function forgetDepartedPeers(stack: Stack): void {
+  stack.addEventListener('peer:disconnect', ({ detail: id }) => {
+    // Later, because libp2p first reads the record to tell gossipsub that the peer has left.
+    setImmediate(() => {
+      if (stack.getConnections(id).length === 0) stack.peerStore.delete(id).catch(() => undefined)
+    })
+  })
+}
+
 /** libp2p over TCP, Noise and Yamux, with gossipsub on one topic and no discovery. It is not yet started. */
-export function createStack(options: {
+export async function createStack(options: {
   readonly privateKey: PrivateKey
   readonly listen: Address
   readonly topic: string
   readonly gater?: ConnectionGater
 }): Promise<Stack> {
   provideWithResolvers()
-  return createLibp2p({
+  const stack = await createLibp2p({
     start: false,
     privateKey: options.privateKey,
     addresses: { listen: [toMultiaddr(options.listen).toString()] },
@@ -70,4 +80,6 @@ export function createStack(options: {
       }),
     },
   })
+  forgetDepartedPeers(stack)
+  return stack
 }

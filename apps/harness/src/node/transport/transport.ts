@@ -1,5 +1,5 @@
 import { TopicValidatorResult } from '@libp2p/gossipsub'
-import type { Connection, ConnectionGater, PrivateKey, StreamMiddleware } from '@libp2p/interface'
+import type { Connection, ConnectionGater, PeerId, PrivateKey, StreamMiddleware } from '@libp2p/interface'
 import { type Peer, present, QuorateError, type Relay } from '@quorate/engine-api'
 import { type Address, formatAddress } from '../../network/address.js'
 import type { NetworkIdentity } from '../../network/identity.js'
@@ -141,17 +141,22 @@ export class Transport {
   #gater(): ConnectionGater {
     return {
       denyDialPeer: (id) => !this.#listed.has(id.toString()),
-      denyInboundEncryptedConnection: (id) => {
-        const peer = id.toString()
-        const { allow } = this.#options
-        if (this.#bannedUntilMs.has(peer)) return true
-        if (present(this.#stack).getConnections(id).length >= maxConnectionsPerPeer) return true
-        if (this.#listed.has(peer) || allow?.includes(peer)) return false
-        if (allow) this.drop(peer, 'peer-not-allowed', 'it is in neither peers nor allow')
-        const strangers = [...this.#links.keys()].filter((other) => !this.#listed.has(other))
-        return allow !== undefined || strangers.length >= maxStrangers
-      },
+      denyInboundEncryptedConnection: (id) => this.#turnsAway(id),
+      // A ban can begin, and the last place be taken, during the rest of the handshake.
+      denyInboundUpgradedConnection: (id) => this.#turnsAway(id),
+      denyOutboundUpgradedConnection: (id) => this.#bannedUntilMs.has(id.toString()),
     }
+  }
+
+  #turnsAway(id: PeerId): boolean {
+    const peer = id.toString()
+    const { allow } = this.#options
+    if (this.#bannedUntilMs.has(peer)) return true
+    if (present(this.#stack).getConnections(id).length >= maxConnectionsPerPeer) return true
+    if (this.#listed.has(peer) || allow?.includes(peer)) return false
+    if (allow) this.drop(peer, 'peer-not-allowed', 'it is in neither peers nor allow')
+    const strangers = [...this.#links.keys()].filter((other) => !this.#listed.has(other))
+    return allow !== undefined || strangers.length >= maxStrangers
   }
 
   /** Gossipsub reads from a peer only once it has greeted us, and all that it reads counts against the rates. */

@@ -13,7 +13,14 @@ export class Allowance {
     this.#refilledAtMs = nowMs
   }
 
-  /** Whether the amount is within the rate. */
+  /** Spends an amount only if it is within the rate, so that a refusal costs nothing. */
+  take(amount: number, nowMs: number): boolean {
+    if (this.spend(amount, nowMs)) return true
+    this.#left += amount
+    return false
+  }
+
+  /** Spends an amount in any case, and says whether it was within the rate. */
   spend(amount: number, nowMs: number): boolean {
     const earned = ((nowMs - this.#refilledAtMs) * this.perSecond) / 1000
     this.#refilledAtMs = nowMs
