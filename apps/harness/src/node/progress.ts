@@ -58,6 +58,8 @@ export class Progress {
   }
 
   wait(id: Id, goal: Goal, timeoutMs: number): Promise<Receipt> {
+    const first = this.receipt(id)
+    if (reaches(first, goal)) return Promise.resolve(first)
     if (this.#waiters.size >= maxWaiters)
       throw new QuorateError('busy', `${maxWaiters} calls are waiting already`)
     return new Promise((resolve, reject) => {
@@ -74,7 +76,6 @@ export class Progress {
         reject(new QuorateError('wait-timeout', message))
       }, timeoutMs).unref()
       this.#waiters.add(check)
-      check()
     })
   }
 }

@@ -52,14 +52,18 @@ async function readReply(response: IncomingMessage): Promise<unknown> {
     if (size > maxResponseBytes) throw new Error(`its answer is longer than ${maxResponseBytes} bytes`)
     chunks.push(chunk)
   }
+  const notJsonRpc = new Error(`it answered with HTTP ${response.statusCode} and no JSON-RPC`)
   let reply: Reply | null = null
   try {
     reply = JSON.parse(Buffer.concat(chunks).toString())
   } catch {
-    throw new Error(`it answered with HTTP ${response.statusCode} and no JSON-RPC`)
+    throw notJsonRpc
   }
-  if (!reply?.error) return reply?.result
-  throw new QuorateError(String(reply.error.data?.code ?? 'rpc-error'), String(reply.error.message))
+  if (reply?.error) {
+    throw new QuorateError(String(reply.error.data?.code ?? 'rpc-error'), String(reply.error.message))
+  }
+  if (reply?.result === undefined) throw notJsonRpc
+  return reply.result
 }
 
 /** Calls a node at `HOST:PORT` or its URL. A refusal is thrown with the node's code. The result is unchecked. */

@@ -49,7 +49,8 @@ export const submitParams = v.pipe(
 )
 
 export const submitManyParams = settingsObject({
-  bodies: v.pipe(v.array(bytes), v.maxLength(10_000)),
+  // Counted first, so that too many are refused before any is decoded.
+  bodies: v.pipe(v.array(v.unknown()), v.maxLength(10_000), v.array(bytes)),
   expiresAtMs,
 })
 

@@ -6,9 +6,11 @@ import { pipeline } from 'node:stream/promises'
 import { QuorateError } from '@quorate/engine-api/basics'
 import { toJson } from '../../cli/output.js'
 import { type Address, formatAddress } from '../../network/address.js'
-import { answerBody, errorReply } from './json-rpc.js'
+import { type Account, Budget } from './budget.js'
+import { CallQueue } from './call-queue.js'
+import { answerBody, errorReply, type Responder } from './json-rpc.js'
+import { awaitConnection, readBody } from './requests.js'
 
-const maxBodyBytes = 4 << 20
 const maxConnections = 1024
 const maxDownloads = 2
 const idleTimeoutMs = 330_000
@@ -18,6 +20,7 @@ const httpStatuses: Readonly<Record<string, number>> = {
   'host-refused': 403,
   'not-found': 404,
   'request-too-large': 413,
+  'rate-limited': 429,
   busy: 503,
 }
 
@@ -66,25 +69,8 @@ function hasToken({ headers }: IncomingMessage, token: string): boolean {
   return timingSafeEqual(hash('sha256', offered.toLowerCase(), 'buffer'), hash('sha256', token, 'buffer'))
 }
 
-function readBody(request: IncomingMessage): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const chunks: Buffer[] = []
-    let size = 0
-    request.on('data', (chunk: Buffer) => {
-      size += chunk.length
-      if (size <= maxBodyBytes) chunks.push(chunk)
-      else reject(new QuorateError('request-too-large', `a request holds at most ${maxBodyBytes} bytes`))
-    })
-    request.on('end', () => resolve(new TextDecoder().decode(Buffer.concat(chunks))))
-    request.on('error', (cause) =>
-      reject(new QuorateError('bad-request', 'the request broke off', { cause })),
-    )
-  })
-}
-
-function sendJson(response: ServerResponse, status: number, reply: object): void {
-  const text = toJson(reply)
-  response.writeHead(status, { 'content-type': 'application/json' }).end(text)
+function sendJson(response: ServerResponse, status: number, reply: string): void {
+  response.writeHead(status, { 'content-type': 'application/json' }).end(reply)
 }
 
 function refusalOf(error: unknown, service: Service): QuorateError {
@@ -93,48 +79,90 @@ function refusalOf(error: unknown, service: Service): QuorateError {
   return new QuorateError('internal-error', 'the node failed to answer; its log has the cause')
 }
 
-async function serveCalls(
-  request: IncomingMessage,
-  response: ServerResponse,
-  service: Service,
-): Promise<void> {
-  const caller = { operator: hasToken(request, service.token) }
-  const reply = await answerBody(await readBody(request), async (method, params) => {
-    try {
-      return await service.call(method, params, caller)
-    } catch (error) {
-      throw refusalOf(error, service)
-    }
-  })
-  if (reply) sendJson(response, 200, reply)
-  else response.writeHead(204).end()
+function responder(service: Service, caller: Caller, account: Account, queue: CallQueue): Responder {
+  const encode = (result: unknown): string => {
+    const text = toJson(result) ?? 'null'
+    account.addResult(text.length)
+    return text
+  }
+  return {
+    // The request itself was counted as one call.
+    admitBatch: (calls) => account.admitCalls(calls - 1),
+    answer: (method, params) =>
+      queue
+        .run(() => {
+          account.requireRoom()
+          const result = service.call(method, params, caller)
+          // At once where possible, so that the next call finds this one counted.
+          return result instanceof Promise ? result.then(encode) : encode(result)
+        })
+        .catch((error: unknown) => Promise.reject(refusalOf(error, service))),
+  }
 }
 
-function router(service: Service): (request: IncomingMessage, response: ServerResponse) => Promise<void> {
+type Route = (request: IncomingMessage, response: ServerResponse, account: Account) => Promise<void>
+
+function router(service: Service, queue: CallQueue): Route {
   let downloads = 0
-  return async (request, response) => {
-    refuseWebPages(request, service)
+  return async (request, response, account) => {
     const route = `${request.method} ${request.url?.split('?')[0]}`
-    if (route === 'POST /') return serveCalls(request, response, service)
-    if (route === 'GET /metrics') {
+    if (route === 'POST /') {
+      const caller = { operator: hasToken(request, service.token) }
+      const body = await readBody(request, account)
+      // Parsing a long body is work too.
+      const reply = await queue.run(() => answerBody(body, responder(service, caller, account, queue)))
+      if (reply) sendJson(response, 200, reply)
+      else response.writeHead(204).end()
+    } else if (route === 'GET /metrics') {
       const { contentType, text } = await service.metrics()
       response.writeHead(200, { 'content-type': contentType }).end(text)
     } else if (route === 'GET /chain') {
       if (downloads === maxDownloads) throw new QuorateError('busy', `${maxDownloads} exports are under way`)
       downloads++
       response.setHeader('content-type', 'application/octet-stream')
-      await pipeline(service.chain(), response).finally(() => downloads--)
+      await pipeline(service.chain(), response)
+        .catch((error: NodeJS.ErrnoException) => {
+          // The caller sees only a broken connection, so the log must have the cause.
+          if (error.code !== 'ERR_STREAM_PREMATURE_CLOSE') service.failed(error)
+        })
+        .finally(() => downloads--)
     } else {
       throw new QuorateError('not-found', 'this node serves POST /, GET /metrics and GET /chain')
     }
   }
 }
 
-/** Serves JSON-RPC, metrics and the chain. */
-export async function serveRpc(address: Address, service: Service): Promise<RpcServer> {
-  const route = router(service)
+function handler(
+  service: Service,
+  now: () => number,
+): (request: IncomingMessage, response: ServerResponse) => Promise<void> {
+  const route = router(service, new CallQueue(now))
+  const budget = new Budget(now)
+  return async (request, response) => {
+    refuseWebPages(request, service)
+    await awaitConnection(request, response)
+    if (request.socket.destroyed) return
+    const closed = new Promise((resolve) => response.once('close', resolve))
+    const account = budget.open()
+    try {
+      account.admitCalls(1)
+      await route(request, response, account)
+      await closed
+    } finally {
+      account.close()
+    }
+  }
+}
+
+/** Serves JSON-RPC, metrics and the chain. `now` is a clock in milliseconds that never goes back. */
+export async function serveRpc(
+  address: Address,
+  service: Service,
+  now: () => number = () => performance.now(),
+): Promise<RpcServer> {
+  const handle = handler(service, now)
   const server = createServer({ requestTimeout: 60_000, keepAliveTimeout: 60_000 }, (request, response) => {
-    route(request, response).catch((error: unknown) => {
+    handle(request, response).catch((error: unknown) => {
       if (response.headersSent || response.destroyed) return response.destroy()
       const refusal = refusalOf(error, service)
       return sendJson(response, httpStatuses[refusal.code] ?? 500, errorReply(refusal))
