@@ -19,6 +19,13 @@ export type Suite = () => AsyncIterable<Row>
 /** Does one round's set-up, untimed, and returns the work to time. Fresh inputs keep a cold path cold. */
 export type Trial = () => (() => unknown) | Promise<() => unknown>
 
+async function timeOnce(trial: Trial): Promise<number> {
+  const work = await trial()
+  const start = performance.now()
+  await work()
+  return performance.now() - start
+}
+
 /** The best time of each trial in milliseconds, over rounds that take them in turn after one to warm up. */
 export async function interleave<K extends string>(
   trials: Record<K, Trial>,
@@ -27,10 +34,7 @@ export async function interleave<K extends string>(
   const best = {} as Record<K, number>
   for (let round = 0; round <= rounds; round++) {
     for (const name of Object.keys(trials) as K[]) {
-      const work = await trials[name]()
-      const start = performance.now()
-      await work()
-      const elapsedMs = performance.now() - start
+      const elapsedMs = await timeOnce(trials[name])
       best[name] = round <= 1 ? elapsedMs : Math.min(best[name], elapsedMs)
     }
   }
@@ -70,17 +74,38 @@ export function costRatio(costs: Costs, target?: number): Row {
   }
 }
 
-/** The cost at ten times `size` against the cost at `size`. Linear work gives 10. `#` in the name is the larger size. */
+/** The mean of as many runs as fill `spanMs`, and of ten at most. */
+async function meanOver(spanMs: number, trial: Trial): Promise<number> {
+  let [totalMs, runs] = [0, 0]
+  do totalMs += await timeOnce(trial)
+  while (++runs < 10 && totalMs < spanMs)
+  return totalMs / runs
+}
+
+/** A row's name with `size` in place of its `#`. */
+export function withSize(name: string, size: number): string {
+  return name.replace('#', size.toLocaleString('en-US'))
+}
+
+/**
+ * The cost at ten times `size` against the cost at `size`. Linear work gives 10. `#` in the name is the larger size.
+ * The best short run would be one that met no garbage collection, which a long run cannot avoid, so each
+ * round times both sizes for about as long.
+ */
 export async function widthRow(
   name: string,
   size: number,
   trialAt: (size: number) => Trial | Promise<Trial>,
   rounds = 3,
 ): Promise<Row> {
-  const times = await interleave({ ours: await trialAt(10 * size), baseline: await trialAt(size) }, rounds)
-  return costRatio({
-    name: name.replace('#', (10 * size).toLocaleString('en-US')),
-    ...times,
-    against: 'a tenth of the size',
-  })
+  const [large, small] = [await trialAt(10 * size), await trialAt(size)]
+  await timeOnce(large)
+  await timeOnce(small)
+  let [ours, baseline] = [Number.POSITIVE_INFINITY, Number.POSITIVE_INFINITY]
+  for (let round = 0; round < rounds; round++) {
+    const largeMs = await timeOnce(large)
+    ours = Math.min(ours, largeMs)
+    baseline = Math.min(baseline, await meanOver(largeMs, small))
+  }
+  return costRatio({ name: withSize(name, 10 * size), ours, baseline, against: 'a tenth of the size' })
 }
