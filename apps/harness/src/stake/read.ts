@@ -11,7 +11,7 @@ export async function readStake({ stake: path, column, poolState }: StakeOptions
   if (text.trim() === '') throw new QuorateError('no-stake', `${path} is empty`)
   const table = /^\s*[[{]/.test(text)
     ? (await import('./json.js')).readJsonTable(path, text, column)
-    : (await import('./csv.js')).readCsvTable(path, text)
+    : await (await import('./csv.js')).readCsvTable(path, text)
   const distribution = readDistribution(table, column)
   if (poolState === undefined) return distribution
 

@@ -1,7 +1,9 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { poolIdToBech32 } from '@quorate/praos/stake'
+import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
+import { readCsvTable } from '../../src/stake/csv.js'
 import { readStake } from '../../src/stake/read.js'
 import { scratch } from '../quorate.js'
 
@@ -49,6 +51,24 @@ describe('a CSV', () => {
       `Pool,Stake [Lovelace],Stake [Fraction]\n${a},${big},0.99\n${b},1234,0.01`,
     ],
   ])('%s gives the same pools', async (_name, text) => expect((await read(text)).pools).toEqual(pools))
+
+  test('with no quotes has the cells and lines that the full parser finds', async () => {
+    const mark = fc.constantFrom(',', ';', '\t', '|')
+    const unit = fc.oneof(mark, fc.constantFrom('\n', '\r', ' ', '#', "'", '=', '\\', '\0', '1', 'é'))
+    const view = async (text) => {
+      const { columns, rows, placeOf } = await readCsvTable('stake', text)
+      return { columns, rows, places: rows.map((_cells, row) => placeOf(row)) }
+    }
+    const agree = async (delimiter, body) => {
+      expect(await view(`A title\npool_id${delimiter}stake\n${body}`)).toEqual(
+        await view(`A title\npool_id${delimiter}"stake"\n${body}`),
+      )
+    }
+    await fc.assert(fc.asyncProperty(mark, fc.string({ unit, size: 'medium' }), agree), {
+      seed: 1,
+      numRuns: 500,
+    })
+  })
 
   test('gives keys where it has them, and its epoch', async () => {
     const header = 'epoch,pool_id,stake,bls_key,bls_proof,registered_epoch'
