@@ -1,7 +1,7 @@
 import { invalid, present, QuorateError } from '@quorate/engine-api/basics'
 import type { Bls } from '@quorate/praos/bls'
 import { ceilTimes, type Fraction } from '@quorate/praos/exact'
-import { type KeyedPool, type Pool, type PoolId, rankPools, totalStake } from '@quorate/praos/stake'
+import { byRank, type KeyedPool, type Pool, type PoolId, rankPools, totalStake } from '@quorate/praos/stake'
 import { judgeProofs, type ProofStatus } from './keys.js'
 import { checkShare, checkWhole, mainnetMaxKeyAgeEpochs } from './parameters.js'
 import { type Profile, rulesOf } from './profile.js'
@@ -153,9 +153,9 @@ export function selectFromRanked(
   return seat(judgePools(bls, topPools(ranked, options), options.profile), totalStake(ranked), options)
 }
 
-/** `selectCommittee` for a registry that has judged each proof at registration. */
+/** `selectCommittee` for a registry that has checked each pool and judged its proof at registration. */
 export function seatCommittee(candidates: readonly Candidate[], options: CommitteeOptions): Committee {
-  return seat(topPools(rankPools(candidates), options), totalStake(candidates), options)
+  return seat(topPools(candidates.toSorted(byRank), options), totalStake(candidates), options)
 }
 
 /** Why a pool cannot sign, as a clause. */

@@ -4,7 +4,7 @@ import { parseSettings, settingsObject, wholeNumber } from '@quorate/engine-api/
 import * as v from 'valibot'
 import type { PoolRecord } from '../ledger/epoch.js'
 import type { Ledger } from '../ledger/state.js'
-import { advanceRegistry, rankPools, type StakeSnapshot } from '../stake/index.js'
+import { advanceRegistry, byRank, type StakeSnapshot } from '../stake/index.js'
 import type { Block } from '../wire/block.js'
 import type { Change } from '../wire/change.js'
 
@@ -37,7 +37,7 @@ export function describeEpoch({ slot, epoch }: Ledger): object {
 }
 
 function describeStake({ pools }: StakeSnapshot<PoolRecord>): object[] {
-  return rankPools([...pools.values()]).map(({ poolId, stake, key }) => ({
+  return [...pools.values()].sort(byRank).map(({ poolId, stake, key }) => ({
     poolId,
     stake: stake.toString(),
     votingKey: key ? bytesToHex(key.publicKey) : null,

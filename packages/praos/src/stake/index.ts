@@ -1,5 +1,6 @@
 export { isPoolId, type PoolId, parsePoolId, poolIdToBech32 } from './pool-id.js'
 export {
+  byRank,
   checkPools,
   type KeyedPool,
   maxStake,

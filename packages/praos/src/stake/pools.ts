@@ -47,7 +47,8 @@ export function checkPools(pools: readonly Pool[]): void {
   })
 }
 
-function byRank(left: Pool, right: Pool): number {
+/** Orders pools as `rankPools` does, for those that are checked already, as a snapshot's are. */
+export function byRank(left: Pool, right: Pool): number {
   if (left.stake > right.stake) return -1
   if (left.stake < right.stake) return 1
   return left.poolId < right.poolId ? -1 : 1
