@@ -4,16 +4,19 @@ import { expect, test } from 'vitest'
 import { genesis, grow, rules } from './chains.js'
 
 /** Asks an engine for the snapshots of a chain that has wholly left memory. */
-async function storedChain(blocks, config = rules.config) {
+async function storedChain(blocks, config = rules.config, reads = []) {
   const engine = await clique.create({ ...config, checkpoint: toId(blocks[0].header.bytes) })
   const first = blocks[0].header.fields.number
   const chain = {
     head: engine.genesis,
     get: () => undefined,
     ancestor: () => undefined,
-    stored: (height) => blocks[Number(height) - first]?.header.bytes,
+    stored: (height) => {
+      reads.push(Number(height))
+      return blocks[Number(height) - first]?.header.bytes
+    },
   }
-  return (number) => engine.query('clique_getSnapshot', [`0x${number.toString(16)}`], chain)
+  return (number, method = 'clique_getSnapshot') => engine.query(method, [`0x${number.toString(16)}`], chain)
 }
 
 test('an old snapshot is exact where blocks with no vote withdraw or cast one on the zero address', async () => {
@@ -23,9 +26,19 @@ test('an old snapshot is exact where blocks with no vote withdraw or cast one on
   for (const start of [0, 16]) {
     const kept = start === 0 ? blocks : grow(short.start(blocks[16].header.bytes).value, 'A C+E B A', short)
     const snapshotAt = await storedChain(kept, short.config)
-    for (const [index, block] of kept.entries())
+    for (const [index, block] of kept.entries()) {
       expect(snapshotAt(start + index)).toEqual(snapshotToJson(short.config, block))
+      expect(snapshotAt(start + index, 'clique_getSigners')).toEqual(block.signers)
+    }
   }
+})
+
+test('the signers at an old checkpoint are found without reading the blocks before it', async () => {
+  const short = await loadRules({ period: 5, epoch: 8 })
+  const blocks = grow(genesis('ABCDE', short), 'A B C D E A B C', short)
+  const reads = []
+  const ask = await storedChain(blocks, short.config, reads)
+  expect([ask(8, 'clique_getSigners'), reads]).toEqual([blocks[8].signers, [8]])
 })
 
 test('blocks with no vote are replayed in one call', async () => {

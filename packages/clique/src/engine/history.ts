@@ -67,7 +67,7 @@ export class History {
     if (known) return known.state
     const { config, genesis } = this.#network
     const { number } = header.fields
-    const tallied = isCheckpoint(config, number) ? trustedSnapshot(header) : this.#tally(chain, number - 1)
+    const tallied = this.#tallyBefore(chain, header)
     const recentsFrom = Math.max(genesis.state.recentsFrom, number - signerLimit(tallied.signers))
     const recents = Array.from({ length: number - recentsFrom }, (_item, index): [number, Id] => [
       recentsFrom + index,
@@ -75,6 +75,22 @@ export class History {
     ])
     const parent = { ...tallied, recentsFrom, lastSealed: lastSealedOf(recents) }
     return advance(config, parent, header, present(header.sealer))
+  }
+
+  /** A snapshot's `signers`, without recovering the seals of its recent blocks. Throws as `snapshot` does. */
+  signers(chain: View, header: SealedHeader): readonly Id[] {
+    const known = this.#inMemory(chain, header.hash)
+    if (known) return known.state.signers
+    const tallied = this.#tallyBefore(chain, header)
+    return advance(this.#network.config, tallied, header, present(header.sealer)).signers
+  }
+
+  /** A checkpoint lists the signers before it, and discards every vote. */
+  #tallyBefore(chain: View, header: SealedHeader): Snapshot {
+    const { number } = header.fields
+    return isCheckpoint(this.#network.config, number)
+      ? trustedSnapshot(header)
+      : this.#tally(chain, number - 1)
   }
 
   /** The signers and votes after block `last`. Blocks that change neither are skipped, so the rest is stale. */

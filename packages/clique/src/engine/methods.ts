@@ -55,8 +55,8 @@ export class Queries {
       snapshotToJson(this.#network.config, this.#snapshot(chain, this.#height(params, chain))),
     clique_getSnapshotAtHash: (params, chain) =>
       snapshotToJson(this.#network.config, this.#snapshot(chain, read([hash], params)[0])),
-    clique_getSigners: (params, chain) => this.#snapshot(chain, this.#height(params, chain)).signers,
-    clique_getSignersAtHash: (params, chain) => this.#snapshot(chain, read([hash], params)[0]).signers,
+    clique_getSigners: (params, chain) => this.#signers(chain, this.#height(params, chain)),
+    clique_getSignersAtHash: (params, chain) => this.#signers(chain, read([hash], params)[0]),
     clique_getSigner: (params, chain) => this.#sealer(params, chain),
     clique_status: (_params, chain) => this.#status(chain),
     eth_chainId: () => toQuantity(this.#network.chainId),
@@ -92,6 +92,10 @@ export class Queries {
 
   #snapshot(chain: View, place: bigint | Id): Snapshot {
     return this.#history.snapshot(chain, this.#header(chain, place))
+  }
+
+  #signers(chain: View, place: bigint | Id): readonly Id[] {
+    return this.#history.signers(chain, this.#header(chain, place))
   }
 
   /** Transactions are opaque here, so they are always listed by the ids that the node knows them by. */
