@@ -1,7 +1,7 @@
 // The engine's JSON methods: an operator's commands, and anyone's queries.
 import { bytesToHex } from '@noble/hashes/utils.js'
 import type { Chain } from '@quorate/engine-api'
-import { type Id, QuorateError, unwrap } from '@quorate/engine-api/basics'
+import { type Id, QuorateError, toId, unwrap } from '@quorate/engine-api/basics'
 import {
   hexDigits,
   parseSettings,
@@ -10,8 +10,9 @@ import {
   wholeNumber,
 } from '@quorate/engine-api/settings'
 import * as v from 'valibot'
-import { handoffOf } from '../chain/certified.js'
-import { decodeHandoff } from '../chain/handoff.js'
+import { certifiedParts, envelopes } from '../chain/certified.js'
+import { encodeHandoff } from '../chain/handoff.js'
+import { decodeHeader } from '../chain/header.js'
 import type { AdmissionTypes, ChainStatus, Command } from './types.js'
 
 const minuteMs = 60_000
@@ -85,10 +86,11 @@ function handoffs(params: unknown, chain: Chain<AdmissionTypes>): unknown {
         'unknown-block',
         `block ${next} is not final; the head is ${chain.head.header.height}`,
       )
-    const handoff = unwrap(handoffOf(block))
-    page.push(bytesToHex(handoff))
+    const parts = unwrap(envelopes.precommit.split(block, certifiedParts))
+    const handoff = encodeHandoff(parts)
+    page.push(toId(handoff).slice(2))
     size += handoff.length
-    next = unwrap(decodeHandoff(handoff)).header.lastHandoff
+    next = unwrap(decodeHeader(parts.header)).lastHandoff
   }
   return { handoffs: page, next: next > asked.after ? Number(next) : null }
 }
