@@ -66,6 +66,8 @@ export function sampleCertificate(keys: readonly SigningKey[], context: Context)
 /** A chain with many handoffs. */
 export interface Churn {
   readonly genesis: Genesis
+  readonly settings: unknown
+  readonly blocks: readonly Uint8Array[]
   /** The height that the first `count` handoffs lead to. */
   heightAfter(count: number): bigint
   /** The first `count` handoffs, oldest first, as a node's query pages them. */
@@ -75,7 +77,10 @@ export interface Churn {
 /** Simulates two validators that admit and remove a third until there are `total` handoffs. */
 export async function churningChain(total: number): Promise<Churn> {
   const seed = randomBytes(4).readUInt32LE()
-  const net = await simulate(admission, { nodes: 3, stakes: [1, 1, 0], seed, settings: { seats: 2 } })
+  // A start in the past lets a real node take the blocks.
+  const plan = { stakes: [1n, 1n, 0n], startMs: Date.now() - 86_400_000, settings: { seats: 2 } }
+  const network = await admission.devnet({ ...plan, seed: randomBytes(32) })
+  const net = await simulate(admission, { network, nodes: 3, seed })
   const heights: number[] = []
   while (heights.length < total) {
     const admits = heights.length % 2 === 0
@@ -89,6 +94,8 @@ export async function churningChain(total: number): Promise<Churn> {
   }
   return {
     genesis: net.engine.genesis.state.genesis,
+    settings: net.config,
+    blocks: net.exportChain(0),
     heightAfter: (count) => BigInt(present(heights[count - 1]) + 1),
     serve(count) {
       const handoffs: string[] = []

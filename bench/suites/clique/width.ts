@@ -1,7 +1,14 @@
 // Ten times the signers should cost the same per header, and ten times the work ten times as much.
 import { randomBytes } from 'node:crypto'
-import { type CliqueRules, clique, loadRules, type Snapshot } from '@quorate/clique'
-import { Auditor } from '@quorate/clique/audit'
+import {
+  type CliqueRules,
+  clique,
+  headerFromJson,
+  headerToJson,
+  loadRules,
+  type Snapshot,
+} from '@quorate/clique'
+import { Auditor, diagnose, type NodeChain } from '@quorate/clique/audit'
 import { assert, present, toId, unwrap } from '@quorate/engine-api/basics'
 import { type Row, type Trial, widthRow } from '../../measure.js'
 import { freshSigners, generateChain, period, type Signer } from './chains.js'
@@ -71,6 +78,29 @@ function restart(rules: CliqueRules): (size: number) => Promise<Trial> {
   }
 }
 
+/** Two nodes whose branches parted at genesis. */
+function diagnosis(rules: CliqueRules): (size: number) => Promise<Trial> {
+  return async (count) => {
+    const signers = freshSigners(rules, count)
+    const audited = async (name: string): Promise<NodeChain> => {
+      const [first, ...rest] = generateChain(rules, signers, count)
+      const auditor = await Auditor.start(present(first), { period })
+      for (const header of rest) auditor.add(auditor.decode(header))
+      return { ...auditor.finish(), name }
+    }
+    const chains = [await audited('one'), await audited('other')]
+    return () => () => assert(diagnose(chains).forked, 'the nodes have forked')
+  }
+}
+
+function throughJson(rules: CliqueRules): (size: number) => Trial {
+  return (count) => {
+    const headers = [...generateChain(rules, freshSigners(rules, 3), count)]
+    const decoded = headers.map((bytes) => unwrap(rules.decode(bytes)))
+    return () => () => decoded.map((header) => unwrap(headerFromJson(headerToJson(header))))
+  }
+}
+
 export async function* widthRows(): AsyncIterable<Row> {
   const fast = await loadRules({ period, crypto: 'fast' })
   for (const [crypto, units] of [
@@ -93,4 +123,6 @@ export async function* widthRows(): AsyncIterable<Row> {
   })
   yield await widthRow('clique: a reorg # deep', 200, reorg(fast))
   yield await widthRow('clique: store and restore 20 snapshots of # signers', 100, restart(fast))
+  yield await widthRow('clique: diagnose a fork of # signers, as many blocks deep', 100, diagnosis(fast))
+  yield await widthRow('clique: # headers to JSON and back', 200, throughJson(fast))
 }

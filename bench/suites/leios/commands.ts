@@ -1,8 +1,6 @@
-import { writeFileSync } from 'node:fs'
-import { join } from 'node:path'
 import { quorate, scratch, startUpRow } from '../../command.js'
 import { type Row, type Trial, widthRow } from '../../measure.js'
-import { drawPools } from './election.js'
+import { drawPools, writeStake } from './election.js'
 
 /** Whole processes of `quorate leios`. */
 export async function* commandRows(): AsyncIterable<Row> {
@@ -12,11 +10,8 @@ export async function* commandRows(): AsyncIterable<Row> {
     () =>
     () =>
       quorate(['leios', ...line.split(' ')], folder)
-  const committee = (poolCount: number): Trial => {
-    const rows = drawPools(poolCount).map(({ poolId, stake }) => `${poolId},${stake}`)
-    writeFileSync(join(folder, `${poolCount}.csv`), ['pool_id,stake', ...rows].join('\n'))
-    return run(`committee --stake ${poolCount}.csv --size ${poolCount} --json`)
-  }
+  const committee = (poolCount: number): Trial =>
+    run(`committee --stake ${writeStake(folder, drawPools(poolCount))} --size ${poolCount} --json`)
   quorate(['leios', 'keygen'], folder)
   yield startUpRow('quorate leios committee, 100 pools', committee(100))
   yield startUpRow('quorate leios check-key, cryptography included', run('check-key bls.vkey bls.pop'))

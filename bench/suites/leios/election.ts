@@ -1,6 +1,8 @@
 import { randomBytes, randomInt } from 'node:crypto'
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import blst from '@chainsafe/blst'
-import { assert, type Crypto, present } from '@quorate/engine-api/basics'
+import { assert, type Crypto, present, toId } from '@quorate/engine-api/basics'
 import {
   type Bls,
   type Certificate,
@@ -9,6 +11,7 @@ import {
   fraction,
   type KeyedPool,
   loadBls,
+  type Signer,
   selectCommittee,
   signVote,
   type Vote,
@@ -35,6 +38,25 @@ export function drawPools(count: number): KeyedPool[] {
   }))
 }
 
+/** Writes a stake file, with the keys of the pools that have one, and gives its name in `folder`. */
+export function writeStake(
+  folder: string,
+  pools: readonly KeyedPool[],
+  name = `${pools.length}.csv`,
+): string {
+  const header = pools.some(({ key }) => key) ? 'pool_id,stake,bls_key,bls_proof' : 'pool_id,stake'
+  const rows = pools.map(({ poolId, stake, key }) =>
+    [poolId, stake, ...(key ? [key.publicKey, key.proof].map(toId) : [])].join(),
+  )
+  writeFileSync(join(folder, name), [header, ...rows].join('\n'))
+  return name
+}
+
+/** A fresh key that signs as fast as a public one may. */
+export function drawSigner(bls: Bls): Signer {
+  return bls.signer(deriveSecretKey(randomBytes(32)), { publicSeed: true })
+}
+
 /** The points start + i * step, which cost an addition each where unrelated ones would cost a multiplication. */
 function progression<P extends blst.PublicKey | blst.Signature>(
   sum: (points: P[]) => P,
@@ -52,7 +74,7 @@ function progression<P extends blst.PublicKey | blst.Signature>(
 export async function drawElection(seatCount: number): Promise<Election> {
   const bls = await loadBls('fast')
   const hash = new Uint8Array(randomBytes(32))
-  const pair = [0, 1].map(() => bls.signer(deriveSecretKey(randomBytes(32)), { publicSeed: true }))
+  const pair = [0, 1].map(() => drawSigner(bls))
   const keyPoints = pair.map(({ publicKey }) => blst.Signature.fromBytes(publicKey))
   const votePoints = pair.map((signer) => blst.PublicKey.fromBytes(signVote(signer, hash, 0).signature))
   const keys = progression(blst.aggregateSignatures, keyPoints, seatCount)

@@ -12,7 +12,20 @@ import { openStore } from '../../../apps/harness/src/node/store.js'
 import { encodeFrame } from '../../../packages/engine-api/src/node/messages.js'
 import { freePort } from './processes.js'
 
-/** Simulates an admission chain with about two transactions a block, and writes its network with one peer. */
+/** Creates the folder of a network with one peer, which has no signing key. */
+export async function writeNetwork(
+  folder: string,
+  fields: { readonly engine: string; readonly settings: unknown; readonly limits?: object },
+): Promise<void> {
+  const peerKey = secretFile(join(folder, 'peer-0.key'))
+  const id = (await peerKeyFrom(peerKey.content)).publicKey.toString()
+  const peers = [{ id, host: '127.0.0.1', port: await freePort(), rpcPort: await freePort() }]
+  mkdirSync(folder)
+  createFiles([peerKey])
+  writeFileSync(join(folder, 'network.json'), JSON.stringify({ version: 1, name: 'bench', ...fields, peers }))
+}
+
+/** Simulates an admission chain with about two transactions a block, and writes its network. */
 export async function makeHistory(folder: string, validators: number, blocks: number): Promise<Uint8Array[]> {
   const blockMs = 1000
   const stakes = Array(validators).fill(1n)
@@ -21,15 +34,7 @@ export async function makeHistory(folder: string, validators: number, blocks: nu
   const net = await simulate(admission, { network, nodes: validators, seed: randomInt(2 ** 31) })
   net.apply({ do: 'load', perSecond: 2, lifetime: '2m' })
   while (net.agreedHeight() < blocks) net.run('100s')
-  const peerKey = secretFile(join(folder, 'peer-0.key'))
-  const id = (await peerKeyFrom(peerKey.content)).publicKey.toString()
-  const peers = [{ id, host: '127.0.0.1', port: await freePort(), rpcPort: await freePort() }]
-  mkdirSync(folder)
-  createFiles([peerKey])
-  writeFileSync(
-    join(folder, 'network.json'),
-    JSON.stringify({ version: 1, name: 'bench', engine: 'admission', settings: net.config, peers }),
-  )
+  await writeNetwork(folder, { engine: 'admission', settings: net.config })
   return net.exportChain(0).slice(0, blocks)
 }
 

@@ -1,6 +1,4 @@
 import { randomBytes } from 'node:crypto'
-import { writeFileSync } from 'node:fs'
-import { join } from 'node:path'
 import { SecretKey, verify } from '@chainsafe/blst'
 import { assert, type Crypto, present, toId, unwrap } from '@quorate/engine-api/basics'
 import {
@@ -19,7 +17,9 @@ import {
 } from '@quorate/fa-sortition'
 import { quorate, scratch, startUpRow } from '../../command.js'
 import { costRatio, interleave, type Row, type Suite, type Trial, widthRow } from '../../measure.js'
+import { writeStake } from '../leios/election.js'
 import { type Election, generatePools, holdElection, mainnetPools } from './inputs.js'
+import { votingRows } from './voting.js'
 
 const size = 700
 const verifies = 10
@@ -140,22 +140,18 @@ async function* plannerRows(): AsyncIterable<Row> {
   const usual = 2800
   const sizesFor = (pools: number): number[] =>
     [5, 6, 7, 8, 9, 10, 11, 12].map((hundreds) => (100 * hundreds * pools) / usual)
-  yield await widthRow('Sortition width: split of # pools', usual, (count) => {
+  yield await widthRow('Sortition width: split of # pools', usual, (count) => () => {
     const pools = generatePools(count)
-    return () => () => splitCommittee(pools, (size * count) / usual)
+    return () => splitCommittee(pools, (size * count) / usual)
   })
-  yield await widthRow('Sortition width: plan of 8 sizes for # pools', usual, (count) => {
+  yield await widthRow('Sortition width: plan of 8 sizes for # pools', usual, (count) => () => {
     const pools = generatePools(count)
-    return () => () => planCommittees(pools, sizesFor(count), assumptions)
+    return () => planCommittees(pools, sizesFor(count), assumptions)
   })
   const folder = scratch()
   const command = (pools: readonly Pool[], ...args: string[]): Trial => {
-    const file = join(folder, `${pools.length}.csv`)
-    writeFileSync(
-      file,
-      ['pool_id,stake', ...pools.map(({ poolId, stake }) => `${poolId},${stake}`)].join('\n'),
-    )
-    return () => () => quorate(['sortition', ...args, '--stake', file])
+    const file = writeStake(folder, pools)
+    return () => () => quorate(['sortition', ...args, '--stake', file], folder)
   }
   const pools = generatePools(usual)
   yield await startUpRow('quorate sortition plan, 2,800 pools', command(pools, 'plan'))
@@ -173,4 +169,5 @@ export const rows: Suite = async function* () {
   yield* seatRows(pools, label)
   yield* certificateRows(pools, label)
   yield* plannerRows()
+  yield* votingRows()
 }

@@ -5,7 +5,6 @@ import {
   Collector,
   Committee,
   type CommitteeOptions,
-  deriveSecretKey,
   encodeCertificate,
   fraction,
   type Motion,
@@ -15,6 +14,7 @@ import {
 } from '@quorate/fa-sortition'
 import { readStake } from '../../../apps/harness/src/stake/read.js'
 import { vectorPath } from '../../../test-support/vectors.js'
+import { drawSigner } from '../leios/election.js'
 
 /** Pools in random order whose stake has a plateau over the top sixth and then a long tail, as mainnet's does. */
 export function generatePools(count: number): Pool[] {
@@ -46,7 +46,7 @@ export interface Election {
 export function holdElection(bls: Bls, stake: readonly Pool[], size: number): Election {
   const owners = stake.map((pool) => ({
     ...pool,
-    signer: bls.signer(deriveSecretKey(randomBytes(32)), { publicSeed: true }),
+    signer: drawSigner(bls),
   }))
   const pools = owners.map(({ poolId, stake, signer }) => ({ poolId, stake, provenKey: signer.publicKey }))
   const options = { pools, size, quorum: fraction(3n, 4n), network: randomBytes(32), nonce: randomBytes(32) }
