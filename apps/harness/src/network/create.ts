@@ -1,15 +1,17 @@
 import { randomBytes } from 'node:crypto'
 import { existsSync, mkdirSync } from 'node:fs'
 import { basename, isAbsolute, join, relative, resolve, sep } from 'node:path'
-import { type ConsensusEngine, type Id, present, QuorateError } from '@quorate/engine-api'
+import type { ConsensusEngine } from '@quorate/engine-api'
+import { type Id, present, QuorateError } from '@quorate/engine-api/basics'
 import { emptyJournal } from '@quorate/engine-api/journal'
 import { parseSettings } from '@quorate/engine-api/settings'
+import { formatJson } from '../cli/document.js'
 import { createFiles, fileError, type OutputFile } from '../cli/files.js'
 import { loadEngine } from '../engines.js'
 import { keyFile, readKeys } from './keys.js'
 import { networkFilesIn, nodePaths } from './layout.js'
 import type { Network } from './load.js'
-import { peerKeyFrom } from './peer-key.js'
+import { peerIdOf } from './peer-id.js'
 import { type NetworkFile, networkSchema, type PeerListing } from './schema.js'
 import { readSecret, secretFile } from './secrets.js'
 
@@ -42,8 +44,8 @@ function seenFrom(directory: string, module: string): string {
   return `./${relative(directory, module).replaceAll(sep, '/')}`.replace(/^\.\/\.\.\//, '../')
 }
 
-function journalFile(path: string, engine: ConsensusEngine, keys: unknown): OutputFile {
-  const identity = { network: engine.genesis.header.id, signer: engine.identify(keys) }
+function journalFile(path: string, engine: ConsensusEngine, signer: Id): OutputFile {
+  const identity = { network: engine.genesis.header.id, signer }
   return { path, content: emptyJournal(identity), secret: true }
 }
 
@@ -62,15 +64,16 @@ export async function createNetwork(directory: string, plan: NetworkPlan): Promi
     settings,
   })
   const engine = await factory.create(devnet.config)
+  const signers = devnet.keys.map((keys) => engine.identify(keys))
   const files: OutputFile[] = []
   const peers: PeerListing[] = []
   for (const [index, keys] of devnet.keys.entries()) {
     const paths = nodePaths(directory, factory, index)
     const peerKey = secretFile(paths.peerKey)
-    files.push(keyFile(factory, paths.key, keys), journalFile(paths.journal, engine, keys))
+    files.push(keyFile(factory, paths.key, keys), journalFile(paths.journal, engine, present(signers[index])))
     files.push(peerKey, secretFile(paths.token))
     const port = plan.port + 2 * index
-    const id = (await peerKeyFrom(peerKey.content)).publicKey.toString()
+    const id = peerIdOf(peerKey.content)
     peers.push({ id, host: plan.hosts?.[index] ?? '127.0.0.1', port, rpcPort: port + 1 })
   }
   for (const [name, content] of Object.entries(devnet.files ?? {})) {
@@ -91,14 +94,9 @@ export async function createNetwork(directory: string, plan: NetworkPlan): Promi
   } catch (error) {
     throw fileError('create', directory, error)
   }
-  const content = plan.yaml ? (await import('yaml')).stringify(file) : `${JSON.stringify(file, null, 2)}\n`
+  const content = plan.yaml ? (await import('yaml')).stringify(file) : formatJson(file)
   createFiles([...files, { path, content }])
-  return {
-    path,
-    file,
-    signers: devnet.keys.map((keys) => engine.identify(keys)),
-    remarks: devnet.remarks ?? [],
-  }
+  return { path, file, signers, remarks: devnet.remarks ?? [] }
 }
 
 /** A validator that was just prepared. */
@@ -125,8 +123,9 @@ export async function joinNetwork(network: Network, index: number, keyPath?: str
     keys = present((await factory.devnet({ seed: randomBytes(32), stakes: [1n], startMs: 0 })).keys[0])
     files.push(keyFile(factory, paths.key, keys))
   }
-  files.push(journalFile(paths.journal, engine, keys))
+  const signer = engine.identify(keys)
+  files.push(journalFile(paths.journal, engine, signer))
   createFiles(files)
-  const peerId = (await peerKeyFrom(readSecret(paths.peerKey))).publicKey.toString()
-  return { signer: engine.identify(keys), peerId, files: files.map(({ path }) => path) }
+  const peerId = peerIdOf(readSecret(paths.peerKey))
+  return { signer, peerId, files: files.map(({ path }) => path) }
 }

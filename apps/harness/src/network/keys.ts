@@ -1,19 +1,20 @@
 import type { EngineFactory } from '@quorate/engine-api'
 import { QuorateError } from '@quorate/engine-api/basics'
+import { formatJson } from '../cli/document.js'
 import { type OutputFile, readBytes, readText } from '../cli/files.js'
-import { readPassword } from '../cli/password.js'
 
 const maxKeyFileBytes = 1 << 20
 
 /** A validator's keys as a file, in the engine's own format or else as JSON. */
 export function keyFile(factory: EngineFactory, path: string, keys: unknown): OutputFile {
-  return { path, content: factory.keyFile?.write(keys) ?? `${JSON.stringify(keys, null, 2)}\n`, secret: true }
+  return { path, content: factory.keyFile?.write(keys) ?? formatJson(keys), secret: true }
 }
 
 /** Reads a validator's keys. An encrypted file asks for its password. */
 export async function readKeys(factory: EngineFactory, path: string): Promise<unknown> {
   if (factory.keyFile) {
     const file = readBytes(path, maxKeyFileBytes)
+    const { readPassword } = await import('../cli/password.js')
     try {
       return await factory.keyFile.read(file, () => readPassword(`Password for ${path}`))
     } catch (cause) {

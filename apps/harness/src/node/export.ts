@@ -3,11 +3,9 @@ import { existsSync, linkSync, rmSync, statSync } from 'node:fs'
 import { writeFile } from 'node:fs/promises'
 import { exportChain, QuorateError } from '@quorate/engine-api'
 import { fileError } from '../cli/files.js'
-import { formatAddress, loopback } from '../network/address.js'
 import { encodeChainFile, readChainFile } from '../network/chain-file.js'
 import { nodePaths } from '../network/layout.js'
 import type { Network } from '../network/load.js'
-import { downloadChain } from './rpc/client.js'
 import { openStore, type Store } from './store.js'
 
 /** Which node's chain to take: one at an RPC address, or else the one of that index on this machine. */
@@ -22,8 +20,12 @@ export interface Exported {
   readonly bytes: number
 }
 
+async function* download(address: string): AsyncGenerator<Uint8Array> {
+  yield* (await import('./rpc/client.js')).downloadChain(address)
+}
+
 async function* chainChunks(network: Network, { index, rpc }: ChainSource): AsyncGenerator<Uint8Array> {
-  if (rpc !== undefined) return yield* downloadChain(rpc)
+  if (rpc !== undefined) return yield* download(rpc)
   let store: Store
   try {
     store = await openStore(nodePaths(network.directory, network.factory, index).chain, network.identity)
@@ -32,7 +34,8 @@ async function* chainChunks(network: Network, { index, rpc }: ChainSource): Asyn
     const port = network.file.peers[index]?.rpcPort
     if (port === undefined)
       throw new QuorateError('store-locked', `node ${index} is running; give its address with --rpc`)
-    return yield* downloadChain(formatAddress({ host: loopback, port }))
+    const { formatAddress, loopback } = await import('../network/address.js')
+    return yield* download(formatAddress({ host: loopback, port }))
   }
   try {
     yield* encodeChainFile(network.identity.genesis, exportChain(store.read))

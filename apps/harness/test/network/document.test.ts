@@ -1,9 +1,10 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { parseSettings, settingsObject, wholeNumber } from '@quorate/engine-api/settings'
+import fc from 'fast-check'
 import * as v from 'valibot'
 import { expect, test } from 'vitest'
-import { readDocument } from '../../src/cli/document.js'
+import { formatJson, readDocument } from '../../src/cli/document.js'
 import { scratch } from '../quorate.js'
 
 const schema = settingsObject({ ports: v.array(wholeNumber(1)) })
@@ -57,4 +58,24 @@ test('nesting, aliases and size are bounded', () => {
   expect(() => read(['l0: &l0 [x]', ...laughs].join('\n'))).toThrow(/alias count/)
   expect(() => read(`[${'1,'.repeat(300_000)}]`)).toThrow(/more than 500000 tokens/)
   expect(() => read(' '.repeat(2 ** 22 + 1))).toThrow(/larger than the limit/)
+})
+
+test('JSON as the harness writes it reads as it does through the YAML parser, faults and limits included', () => {
+  const outcome = (text, validate) => {
+    try {
+      return read(text, validate)
+    } catch (error) {
+      return [error.code, error.message.replace(/^.*file\.yaml/, '')]
+    }
+  }
+  const expectSame = (value, validate) =>
+    expect(outcome(formatJson(value), validate)).toEqual(outcome(`${formatJson(value)}#`, validate))
+  const nested = (levels) => (levels === 0 ? 1 : [nested(levels - 1)])
+  for (const value of [nested(31), nested(32), nested(33), [2 ** 53 - 1], [2 ** 53], [1e20]])
+    expectSame(value)
+  expectSame({ ports: [1, 0] }, (value) => parseSettings(schema, value))
+  fc.assert(
+    fc.property(fc.jsonValue(), (value) => void expectSame({ value })),
+    { seed: 1 },
+  )
 })

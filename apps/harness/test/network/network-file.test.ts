@@ -8,6 +8,8 @@ import { parseAddress } from '../../src/network/address.js'
 import { createNetwork, joinNetwork } from '../../src/network/create.js'
 import { settingsDigest } from '../../src/network/identity.js'
 import { loadAllKeys, loadNetwork } from '../../src/network/load.js'
+import { peerIdOf } from '../../src/network/peer-id.js'
+import { peerKeyFrom } from '../../src/network/peer-key.js'
 import { quorate, scratch } from '../quorate.js'
 
 const plan = { engine: 'clique', stakes: [1n, 1n], port: 17_330, blockMs: 2000 }
@@ -104,3 +106,11 @@ test('an address may leave out its host or its port', () => {
   ])
   for (const text of ['a:65536', 'a:b', 'a/b']) expect(() => read(text)).toThrow(/expected HOST:PORT/)
 })
+
+test.each(['00', '7f', 'ff'])(
+  'the peer id of a key of bytes %s is the one that libp2p gives it',
+  async (byte) => {
+    const secret = `${byte.repeat(32)}\n`
+    expect(peerIdOf(secret)).toBe((await peerKeyFrom(secret)).publicKey.toString())
+  },
+)

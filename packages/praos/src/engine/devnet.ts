@@ -5,7 +5,7 @@ import { parseSettings, settingsObject, wholeNumber } from '@quorate/engine-api/
 import { loadBls } from '../bls/index.js'
 import { nonceFreezeSlots } from '../ledger/state.js'
 import { poolIdOf } from '../wire/change.js'
-import { deriveSigner, type PoolKeys, proveKey } from './member.js'
+import { deriveSigner, type PoolKeys, poolKeyOf, proveKey } from './member.js'
 import { openNetwork } from './open.js'
 import type { DevnetBase, Parts, PraosTypes, Protocol } from './protocol.js'
 
@@ -38,7 +38,7 @@ export async function makeDevnet<P extends Parts>(
   })
   const founders = owners
     .filter(({ stake }) => stake !== 0n)
-    .map((owner) => ({ ...owner, poolKey: deriveSigner(bls, owner.keys, 'pool').publicKey }))
+    .map((owner) => ({ ...owner, poolKey: poolKeyOf(bls, owner.keys) }))
   const pace = choosePace(options.blockMs ?? mainnetBlockMs)
   const pools = founders.map(({ poolKey, stake }) => ({ poolId: poolIdOf(poolKey), stake }))
   const overlay = protocol.devnet({ ...pace, pools }, options)

@@ -30,7 +30,7 @@ import { poolIdOf, readChange } from '../wire/change.js'
 import { unframe } from '../wire/frame.js'
 import { type Command, parseCommand } from './commands.js'
 import { openSnapshot, sealSnapshot } from './envelope.js'
-import { deriveSigner, type PoolKeys } from './member.js'
+import { type PoolKeys, poolKeyOf } from './member.js'
 import type { Parts, PraosChain, PraosEntry, PraosTypes, Rules } from './protocol.js'
 import { isChange, PraosReplica } from './replica.js'
 import { describeBlock, describeChange, describeEpoch, describePools } from './views.js'
@@ -126,7 +126,7 @@ export class PraosEngine<P extends Parts> implements ConsensusEngine<PraosTypes<
   }
 
   identify(keys: PoolKeys): Id {
-    return `0x${poolIdOf(deriveSigner(this.network.bls, keys, 'pool').publicKey)}`
+    return `0x${poolIdOf(poolKeyOf(this.network.bls, keys))}`
   }
 
   start(options: StartOptions<PraosTypes<P>>): Replica<PraosTypes<P>> {

@@ -1,6 +1,6 @@
 import { hexToBytes } from '@noble/hashes/utils.js'
 import type { Header } from '@quorate/engine-api'
-import { deriveSeed, equalBytes, QuorateError, Recent, toId } from '@quorate/engine-api/basics'
+import { type Crypto, deriveSeed, equalBytes, QuorateError, Recent, toId } from '@quorate/engine-api/basics'
 import { hexDigits } from '@quorate/engine-api/settings'
 import * as v from 'valibot'
 import { type Bls, deriveSecretKey, type Signer } from '../bls/index.js'
@@ -37,6 +37,20 @@ export function deriveSigner(bls: Bls, keys: PoolKeys, role: 'pool' | { sequence
   return bls.signer(deriveSecretKey(deriveSeed(hexToBytes(seed), label)), { publicSeed })
 }
 
+const poolKeysSeen = new WeakMap<
+  PoolKeys,
+  PoolKeys & { readonly crypto: Crypto; readonly poolKey: Uint8Array }
+>()
+
+/** A pool's public key. It is remembered, since deriving it in constant time is slow. */
+export function poolKeyOf(bls: Bls, keys: PoolKeys): Uint8Array {
+  const seen = poolKeysSeen.get(keys)
+  if (seen && seen.seed === keys.seed && seen.crypto === bls.crypto) return seen.poolKey
+  const poolKey = deriveSigner(bls, keys, 'pool').publicKey
+  poolKeysSeen.set(keys, { ...keys, crypto: bls.crypto, poolKey })
+  return poolKey
+}
+
 /** A signer's public key with its proof of possession. */
 export function proveKey(signer: Signer, possessionTag: string): RegisteredKey {
   return { publicKey: signer.publicKey, proof: signer.sign(possessionTag, signer.publicKey) }
@@ -60,7 +74,7 @@ export class Member {
     this.#network = network
     this.#keys = keys
     this.#signer = deriveSigner(network.bls, keys, 'pool')
-    this.poolId = poolIdOf(this.#signer.publicKey)
+    this.poolId = poolIdOf(poolKeyOf(network.bls, keys))
   }
 
   /** The signer of the voting key that an epoch lists for this pool, if it has one and made it. */
