@@ -10,7 +10,7 @@ import { callNode } from './rpc/client.js'
 import type { NodeStatus } from './rpc/methods.js'
 import type { Started } from './run.js'
 
-const main = fileURLToPath(new URL('../main.js', import.meta.url))
+const main = fileURLToPath(import.meta.resolve('#main'))
 const stopTimeoutMs = 15_000
 
 /** One node of a devnet, as a child process. It stops by itself if this process dies. */

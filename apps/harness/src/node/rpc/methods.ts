@@ -61,7 +61,7 @@ function change<V>({ host }: Subject, call: () => V): V {
   try {
     return call()
   } catch (error) {
-    if (!(error instanceof QuorateError)) host.fail(error)
+    if (!(error instanceof QuorateError) || error.code === 'store-corrupt') host.fail(error)
     throw error
   }
 }
