@@ -18,11 +18,14 @@ export function viewOf(bytes: Uint8Array): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength)
 }
 
+/** V8 keeps a short array on its heap until it is asked for a view, which then costs more than the encoding. */
+const word = new Uint8Array(8)
+const wordView = viewOf(word)
+
 /** An unsigned integer as eight big-endian bytes. */
 export function encodeUint64(value: bigint | number): Uint8Array {
-  const bytes = new Uint8Array(8)
-  viewOf(bytes).setBigUint64(0, BigInt(value))
-  return bytes
+  wordView.setBigUint64(0, BigInt(value))
+  return word.slice()
 }
 
 /** Reads `encodeUint64`, or gives `undefined` for anything but eight bytes. */
@@ -33,10 +36,9 @@ export function decodeUint64(bytes: Uint8Array | undefined): bigint | undefined 
 /** Joins byte strings, each after its length in four big-endian bytes. */
 export function packList(items: readonly Uint8Array[]): Uint8Array {
   const bytes = new Uint8Array(items.reduce((total, item) => total + 4 + item.length, 0))
-  const view = viewOf(bytes)
   let offset = 0
   for (const item of items) {
-    view.setUint32(offset, item.length)
+    for (let index = 0; index < 4; index++) bytes[offset + index] = item.length >>> (24 - 8 * index)
     bytes.set(item, offset + 4)
     offset += 4 + item.length
   }
