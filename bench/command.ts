@@ -1,9 +1,10 @@
 import { execFileSync } from 'node:child_process'
+import { randomBytes } from 'node:crypto'
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { costRatio, interleave, type Row, type Trial } from './measure.js'
+import type { Trial } from './measure.js'
 
 /** The built command. */
 export const bin: string = fileURLToPath(new URL('../apps/harness/bin/quorate.js', import.meta.url))
@@ -16,7 +17,8 @@ export const reportPeak: string = `data:text/javascript,${encodeURIComponent(`
 /** Extra certificates slow every start of Node.js, the baseline's too, and would flatter the ratios. */
 const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined }
 
-function node(args: readonly string[], cwd?: string): string {
+/** Runs Node.js to its end and returns its output. */
+export function node(args: readonly string[], cwd?: string): string {
   return execFileSync(process.execPath, args, {
     cwd,
     env,
@@ -31,10 +33,12 @@ export function quorate(args: readonly string[], cwd?: string): string {
   return node([bin, ...args], cwd)
 }
 
-/** A command's whole process against one that does nothing. */
-export async function startUpRow(name: string, ours: Trial, target = 6): Promise<Row> {
-  const times = await interleave({ ours, baseline: () => () => node(['-e', '0']) }, 9)
-  return costRatio({ name, ...times, against: 'node -e 0' }, target)
+/** Runs a line of `quorate`. Most commands never replace a file, so each run has a new name for `OUT`. */
+export function running(line: string, folder: string): Trial {
+  return () => {
+    const words = line.replace('OUT', randomBytes(8).toString('hex')).split(' ')
+    return () => quorate(words, folder)
+  }
 }
 
 /** An empty folder that is removed when the process ends. */

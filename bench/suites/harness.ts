@@ -1,12 +1,10 @@
 import { randomInt } from 'node:crypto'
-import { quorate, scratch, startUpRow } from '../command.js'
+import { quorate, scratch } from '../command.js'
 import { type Row, widthRow } from '../measure.js'
 
 export async function* rows(): AsyncIterable<Row> {
   const folder = scratch()
   const run = ['run', '--engine', 'clique', '--nodes', '4', '--seed', String(randomInt(2 ** 32))]
-  yield startUpRow('quorate --help', () => () => quorate(['--help']), 2)
-  yield startUpRow('quorate run --help', () => () => quorate(['run', '--help']))
   yield widthRow(
     'quorate run for # minutes, with page and CSV',
     10,

@@ -8,12 +8,12 @@ import {
   encodeUint64,
   fromId,
   type Header,
-  type Host,
-  Node,
+  type Limits,
   present,
   unwrap,
 } from '@quorate/engine-api'
 import { roundRobin } from '../../examples/toy-engine/index.js'
+import { type Machine, startMachine } from '../machine.js'
 import { type Row, widthRow } from '../measure.js'
 
 const slotMs = 1000
@@ -42,40 +42,15 @@ function transactions(count: number): Uint8Array[] {
   return Array.from({ length: count }, () => encodeTransaction(randomBytes(192), nowMs + slotMs))
 }
 
-interface Machine {
-  readonly node: Node
-  readonly disk: Map<string, Uint8Array>
-  readonly outbox: Uint8Array[]
-  take(frames: readonly Uint8Array[]): void
+/** So low that a short chain spends as much of its time being pruned as a long one. */
+const pruning = { rollbackBlocks: 100 }
+
+function machine(limits?: Partial<Limits>, disk?: Machine['disk']): Machine {
+  return startMachine({ engine, limits }, () => nowMs, disk)
 }
 
-function machine(disk = new Map<string, Uint8Array>()): Machine {
-  const outbox: Uint8Array[] = []
-  const confirmations: (() => void)[] = []
-  const nothing = (): void => {}
-  const host: Host<never> = {
-    ...{ wakeAt: nothing, broadcast: nothing, holdJournal: nothing, emit: nothing },
-    now: () => nowMs,
-    send: (_peer, frame) => outbox.push(frame),
-    read: (key) => disk.get(key),
-    write({ chain }, confirm) {
-      for (const [key, value] of chain) value ? disk.set(key, value) : disk.delete(key)
-      confirmations.push(confirm)
-    },
-  }
-  const node = new Node({ engine, host, seed: randomBytes(32) })
-  node.start()
-  const take = (frames: readonly Uint8Array[]): void => {
-    for (const frame of frames) {
-      node.receive('peer', frame)
-      while (confirmations.length > 0) present(confirmations.shift())()
-    }
-  }
-  return { node, disk, outbox, take }
-}
-
-function holding(frames: readonly Uint8Array[]): Machine {
-  const one = machine()
+function holding(frames: readonly Uint8Array[], limits?: Partial<Limits>): Machine {
+  const one = machine(limits)
   one.take(frames)
   return one
 }
@@ -88,7 +63,7 @@ function reach({ node }: Machine, height: number): void {
 export async function* rows(): AsyncIterable<Row> {
   yield widthRow('node: import and prune # blocks', 3000, (size) => {
     const blocks = branch(size)
-    return () => () => reach(holding(blocks), size)
+    return () => () => reach(holding(blocks, pruning), size)
   })
   yield widthRow('node: a reorg # deep, with the same transactions on both sides', 200, (size) => {
     const shared = transactions(10 * (size + 1))
@@ -114,9 +89,9 @@ export async function* rows(): AsyncIterable<Row> {
     }
   })
   yield widthRow('node: catch up # blocks', 3000, (size) => {
-    const ahead = holding(branch(size))
+    const ahead = holding(branch(size), pruning)
     return () => () => {
-      const late = machine()
+      const late = machine(pruning)
       for (const { node } of [late, ahead]) node.connect('peer')
       while (ahead.outbox.length > 0) {
         late.take(ahead.outbox.splice(0))
@@ -127,6 +102,6 @@ export async function* rows(): AsyncIterable<Row> {
   })
   yield widthRow('node: restart on # blocks', 3000, (size) => {
     const { disk } = holding(branch(size))
-    return () => () => reach(machine(disk), size)
+    return () => () => reach(machine({}, disk), size)
   })
 }

@@ -4,7 +4,7 @@ import { gzipSync } from 'node:zlib'
 import { clique, loadRules } from '@quorate/clique'
 import { verifyChain } from '@quorate/engine-api'
 import { assert, type Crypto, present, toId, unwrap } from '@quorate/engine-api/basics'
-import { quorate, scratch, startUpRow } from '../../command.js'
+import { quorate, scratch } from '../../command.js'
 import { costRatio, interleave, type Row, type Suite, speedUp, type Trial } from '../../measure.js'
 import { longChain, period } from './chains.js'
 import { bareLoop, ethereumjsImport } from './peers.js'
@@ -81,37 +81,10 @@ async function interfaceRow(headers: readonly Uint8Array[]): Promise<Row> {
   )
 }
 
-async function* commandRows(headers: readonly Uint8Array[], folder: string): AsyncIterable<Row> {
-  const [chain, genesis] = [join(folder, 'small.rlp'), join(folder, 'genesis.json')]
-  writeFileSync(chain, Buffer.concat(headers))
-  const signer = `0x${'12'.repeat(20)}`
-  quorate([
-    'clique',
-    'genesis',
-    '--chain-id',
-    '7',
-    '--signer',
-    signer,
-    '--fund',
-    `${signer}=1`,
-    '--out',
-    genesis,
-  ])
-  for (const words of [
-    ['audit', chain, '--period', '5'],
-    ['snapshot', chain, '--period', '5', '--at', '10'],
-    ['diagnose', chain, chain, '--period', '5'],
-    ['genesis', genesis],
-  ]) {
-    yield await startUpRow(`clique: ${words[0]}, a small input`, () => () => quorate(['clique', ...words]))
-  }
-}
-
 export const rows: Suite = async function* () {
   const folder = scratch()
   const { name, headers } = await longChain()
   yield* longRows(name, headers, folder)
   yield await interfaceRow(headers.slice(0, 4000))
-  yield* commandRows(headers.slice(0, 32), folder)
   yield* widthRows()
 }

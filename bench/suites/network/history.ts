@@ -2,14 +2,14 @@ import { randomBytes, randomInt } from 'node:crypto'
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { admission } from '@quorate/admission'
-import { type Host, Node, type Types } from '@quorate/engine-api'
 import { simulate } from '@quorate/engine-api/simulator'
 import { createFiles } from '../../../apps/harness/src/cli/files.js'
 import { loadNetwork } from '../../../apps/harness/src/network/load.js'
-import { peerKeyFrom } from '../../../apps/harness/src/network/peer-key.js'
+import { peerIdOf } from '../../../apps/harness/src/network/peer-id.js'
 import { secretFile } from '../../../apps/harness/src/network/secrets.js'
 import { openStore } from '../../../apps/harness/src/node/store.js'
 import { encodeFrame } from '../../../packages/engine-api/src/node/messages.js'
+import { startMachine } from '../../machine.js'
 import { freePort } from './processes.js'
 
 /** Creates the folder of a network with one peer, which has no signing key. */
@@ -18,7 +18,7 @@ export async function writeNetwork(
   fields: { readonly engine: string; readonly settings: unknown; readonly limits?: object },
 ): Promise<void> {
   const peerKey = secretFile(join(folder, 'peer-0.key'))
-  const id = (await peerKeyFrom(peerKey.content)).publicKey.toString()
+  const id = peerIdOf(peerKey.content)
   const peers = [{ id, host: '127.0.0.1', port: await freePort(), rpcPort: await freePort() }]
   mkdirSync(folder)
   createFiles([peerKey])
@@ -41,27 +41,9 @@ export async function makeHistory(folder: string, validators: number, blocks: nu
 /** Fills node 0's store with these blocks, as if it had received them. */
 export async function storeHistory(folder: string, blocks: readonly Uint8Array[]): Promise<void> {
   const { engine, identity } = await loadNetwork(folder)
-  const records = new Map<string, Uint8Array | null>()
-  const confirmations: (() => void)[] = []
-  const ignore = (): void => undefined
-  const host: Host<Types> = {
-    now: Date.now,
-    read: (key) => records.get(key) ?? undefined,
-    write({ chain }, confirm) {
-      for (const [key, value] of chain) records.set(key, value)
-      confirmations.push(confirm)
-    },
-    wakeAt: ignore,
-    broadcast: ignore,
-    send: ignore,
-    holdJournal: ignore,
-    emit: ignore,
-  }
-  const node = new Node({ engine, host, seed: randomBytes(32) })
-  node.start()
-  for (const bytes of blocks) node.receive('history', encodeFrame({ kind: 'engine', bytes }))
-  for (const confirm of confirmations) confirm()
+  const { disk, take } = startMachine({ engine }, Date.now)
+  take(blocks.map((bytes) => encodeFrame({ kind: 'engine', bytes })))
   const store = await openStore(join(folder, 'chain-0'), identity, { create: true })
-  await store.write(records)
+  await store.write(disk)
   await store.close()
 }

@@ -1,8 +1,8 @@
-import { mkdtempSync, writeFileSync } from 'node:fs'
+import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { encodeChainFile } from '../../../apps/harness/src/network/chain-file.js'
 import { loadNetwork } from '../../../apps/harness/src/network/load.js'
-import { quorate, startUpRow } from '../../command.js'
+import { quorate } from '../../command.js'
 import { type Row, widthRow } from '../../measure.js'
 import { makeHistory } from './history.js'
 
@@ -15,11 +15,6 @@ export async function* offlineRows(folder: string): AsyncGenerator<Row> {
     writeFileSync(chain, Buffer.concat([...encodeChainFile(identity.genesis, history.slice(0, blocks))]))
     return () => quorate(['verify', folder, chain, '--crypto', crypto])
   }
-  yield await startUpRow('quorate verify, one block', () => verifying(1, 'fast'))
-  yield await startUpRow(
-    'quorate init, four nodes',
-    () => () => quorate(['init', '--engine', 'admission', mkdtempSync(join(folder, 'init-'))]),
-  )
   for (const crypto of ['fast', 'portable']) {
     yield await widthRow(
       `quorate verify, # blocks, ${crypto}`,

@@ -15,7 +15,7 @@ import {
   splitCommittee,
   verifyCertificate,
 } from '@quorate/fa-sortition'
-import { quorate, scratch, startUpRow } from '../../command.js'
+import { quorate, scratch } from '../../command.js'
 import { costRatio, interleave, type Row, type Suite, type Trial, widthRow } from '../../measure.js'
 import { writeStake } from '../leios/election.js'
 import { type Election, generatePools, holdElection, mainnetPools } from './inputs.js'
@@ -153,12 +153,6 @@ async function* plannerRows(): AsyncIterable<Row> {
     const file = writeStake(folder, pools)
     return () => () => quorate(['sortition', ...args, '--stake', file], folder)
   }
-  const pools = generatePools(usual)
-  yield await startUpRow('quorate sortition plan, 2,800 pools', command(pools, 'plan'))
-  yield await startUpRow(
-    'quorate sortition odds, 2,800 pools',
-    command(pools, 'odds', '--pool', present(pools[0]).poolId),
-  )
   yield await widthRow('Sortition width: quorate sortition plan, # pools', usual, (count) =>
     command(generatePools(count), 'plan', '--size', sizesFor(count).join()),
   )
