@@ -1,8 +1,4 @@
 // Builds every package whose sources changed. Run it as `npm run build`, which puts turbo on the PATH.
-
 import { runQuietly } from './quietly.js'
-import { removeStaleOutput } from './stale-output.js'
-import { readWorkspaces } from './workspaces.js'
 
 runQuietly('turbo run build --output-logs=errors-only', { TURBO_TELEMETRY_DISABLED: '1' })
-for (const { folder } of readWorkspaces('.')) removeStaleOutput(folder)

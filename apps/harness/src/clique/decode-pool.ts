@@ -42,7 +42,7 @@ async function* onThreads(
 ): AsyncGenerator<DecodedBatch> {
   const { Tinypool } = await import('tinypool')
   const pool = new Tinypool({
-    filename: new URL('decode-task.js', import.meta.url).href,
+    filename: import.meta.resolve('#decode-worker'),
     minThreads: threads,
     maxThreads: threads,
     concurrentTasksPerWorker: tasksPerThread,

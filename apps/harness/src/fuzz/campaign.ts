@@ -66,7 +66,7 @@ export async function runCampaign(campaign: Campaign): Promise<{ seeds: number; 
   const { engine, factory, firstSeed, seeds, crypto, maxFailures, timeoutMs } = campaign
   const threads = Math.min(seeds, campaign.threads ?? availableParallelism())
   const pool = new Tinypool({
-    filename: new URL('./worker.js', import.meta.url).href,
+    filename: import.meta.resolve('#fuzz-worker'),
     minThreads: threads,
     maxThreads: threads,
   })

@@ -5,7 +5,7 @@ import { SettingsError } from '@quorate/engine-api/settings'
 import { checkScenario, type Scenario } from '@quorate/engine-api/simulator'
 import { openDocument } from '../cli/document.js'
 
-const shipped = new URL('../../scenarios/', import.meta.url)
+const shipped = new URL('scenarios/', import.meta.resolve('#manifest'))
 
 /** A scenario with the file that it came from. */
 export interface ScenarioFile {

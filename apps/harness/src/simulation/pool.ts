@@ -20,7 +20,7 @@ export async function playAll(jobs: readonly Job[]): Promise<RunResult[]> {
     const { Tinypool } = await import('tinypool')
     const threads = Math.min(tasks.length, availableParallelism())
     const pool = new Tinypool({
-      filename: new URL('./play.js', import.meta.url).href,
+      filename: import.meta.resolve('#play-worker'),
       minThreads: threads,
       maxThreads: threads,
     })
