@@ -7,8 +7,8 @@ const smallHeapBytes = 40 * 2 ** 20
 const growth = 1.125
 /** How many bytes of new buffers may gather before the young generation is collected. */
 const youngBufferBytes = 8 * 2 ** 20
-/** After a full collection, the work goes on for at least this many times as long. */
-const workPerPause = 8
+/** The most of a run's time that full collections may take. */
+const pauseShare = 1 / 8
 
 function bufferBytes(): number {
   return getHeapStatistics().external_memory
@@ -31,7 +31,7 @@ export function garbageCollector(): () => void {
   const collect: (options?: { type: 'minor' }) => void = runInNewContext('gc')
   let youngLimit = youngBufferBytes
   let limit = smallHeapBytes
-  let dueMs = 0
+  let dueMs = performance.now()
   return () => {
     if (bufferBytes() > youngLimit) {
       collect({ type: 'minor' })
@@ -42,6 +42,6 @@ export function garbageCollector(): () => void {
     collect()
     youngLimit = bufferBytes() + youngBufferBytes
     limit = Math.max(smallHeapBytes, growth * usedBytes())
-    dueMs = startMs + (performance.now() - startMs) * (1 + workPerPause)
+    dueMs += (performance.now() - startMs) / pauseShare
   }
 }
