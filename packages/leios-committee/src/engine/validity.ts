@@ -69,7 +69,10 @@ export function voteScreen(
     if (!announcing) return early('unknown-block', `block ${note.block} has not arrived`, note.block)
     let known = judged.get(note)
     if (!known) {
-      known = { verdict: weigh(terms, announcing, note), endsMs: terms.timetable(announcing).endsMs }
+      const { endsMs } = terms.timetable(announcing)
+      // Weighing reads the block. An old one comes from the store, and nobody is blamed for a late vote.
+      if (nowMs >= endsMs) return electionOver
+      known = { verdict: weigh(terms, announcing, note), endsMs }
       judged.set(note, known)
     }
     return nowMs < known.endsMs ? known.verdict : electionOver

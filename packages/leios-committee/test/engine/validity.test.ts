@@ -101,6 +101,14 @@ describe('a vote', () => {
     expect(screen(voteFor(tip, 1), tip, 15_000)).toMatchObject({ kind: 'stale', code: 'election-over' })
   })
 
+  test('that comes too late is dropped without reading its block, which may be in the store by then', async () => {
+    const { genesis, announce, voteFor, screen } = await leiosChain()
+    const tip = announce(genesis, 1)
+    const vote = voteFor(tip, 1)
+    Object.defineProperty(tip, 'block', { get: () => expect.unreachable() })
+    expect(screen(vote, tip, 15_000)).toMatchObject({ code: 'election-over' })
+  })
+
   test('for an unknown block waits for it', async () => {
     const { genesis, announce, voteFor, screen } = await leiosChain()
     const elsewhere = (await leiosChain()).announce(genesis, 2)
