@@ -41,6 +41,27 @@ test('the signers at an old checkpoint are found without reading the blocks befo
   expect([ask(8, 'clique_getSigners'), reads]).toEqual([blocks[8].signers, [8]])
 })
 
+test.each(['clique_status', 'clique_getSigner', 'clique_getSigners', 'clique_getSnapshot'])(
+  '%s reads no body of a block in the tree, which may be in the store by then',
+  async (method) => {
+    const blocks = grow(genesis('ABC'), 'B C A')
+    const engine = await clique.create({ ...rules.config, checkpoint: toId(blocks[0].header.bytes) })
+    const entries = blocks.map((state, height) => ({
+      header: { id: state.header.hash, height: BigInt(height) },
+      state,
+      get block() {
+        return expect.unreachable()
+      },
+    }))
+    const chain = {
+      head: entries[3],
+      get: (id) => entries.find(({ header }) => header.id === id),
+      ancestor: (_id, height) => entries[Number(height)],
+    }
+    expect(engine.query(method, ['0x1'], chain)).toBeDefined()
+  },
+)
+
 test('blocks with no vote are replayed in one call', async () => {
   const blocks = grow(genesis('ABC'), `B+D C A ${'B C A '.repeat(1500)}`)
   expect((await storedChain(blocks))(4503)).toEqual(snapshotToJson(rules.config, blocks[4503]))

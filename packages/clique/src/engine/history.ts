@@ -56,7 +56,7 @@ export class History {
 
   header(chain: View, place: bigint | Id): SealedHeader | undefined {
     const known = this.#inMemory(chain, place)
-    if (known) return known.block.header
+    if (known) return known.state.header
     const bytes = chain.stored(place)
     return bytes && unwrap(decodeBlock(this.#network.backend, bytes, true)).header
   }
