@@ -82,10 +82,13 @@ export class Shelf<T extends Types> {
   /** Reminds the ledger of every transaction that a block dated `timeMs` could repeat. */
   remindSince(timeMs: number): void {
     while (this.#forgotten > 0 && present(this.#shelved[this.#forgotten - 1]).horizonMs >= timeMs) {
-      const last = present(this.#shelved[--this.#forgotten])
+      const last = present(this.#shelved[this.#forgotten - 1])
       const { place } = last.block.data
-      last.ids = idsOf(this.#parts.store.receipts(place.height))
+      const receipts = this.#parts.store.receipts(place.height)
+      if (receipts.length === 0) throw corruptStore(`record receipts/${place.height} is missing`)
+      last.ids = idsOf(receipts)
       this.#ledger.record(place, last.ids)
+      this.#forgotten--
     }
   }
 

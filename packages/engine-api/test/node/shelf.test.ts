@@ -62,6 +62,14 @@ test('a deep fork cannot repeat a transaction that the ledger had forgotten', ()
   expect(net.head()).toBe(rest.at(-1).id)
 })
 
+test('a deep fork is not judged without the receipts that the store has lost', () => {
+  const { net } = buried(3, 501)
+  net.disk.chain.delete('receipts/1')
+  expect(() => net.gossip(block(first, { timeMs: 500, weight: 9, transactions: [brief] }))).toThrow(
+    expect.objectContaining({ code: 'store-corrupt' }),
+  )
+})
+
 test('a shelved block is served with its blob and its proofs, a late one too', () => {
   const net = rig({ limits })
   const body = blob([brief])
