@@ -8,16 +8,22 @@ export function formatJson(value: unknown): string {
   return `${JSON.stringify(value, null, 2)}\n`
 }
 
+function nestsWithin(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null) return true
+  return levels > 0 && Object.values(value).every((child: unknown) => nestsWithin(child, levels - 1))
+}
+
 /**
  * The value of a text that is just as `formatJson` writes it, and within every limit. Such a text repeats no key
  * and rounds no number, so the YAML parser would find nothing to add.
  */
 function parseOwnJson(text: string): unknown {
-  if (text.length > maxTokens || text.includes(' '.repeat(2 * maxNesting)) || / \d{16}/.test(text))
-    return undefined
+  if (text.length > maxTokens || / \d{16}/.test(text)) return undefined
   try {
     const value: unknown = JSON.parse(text)
-    return formatJson(value) === text && typeof value === 'object' ? value : undefined
+    // The depth comes first, because indenting a deep value can make it a thousand times as long.
+    const isOwn = typeof value === 'object' && nestsWithin(value, maxNesting) && formatJson(value) === text
+    return isOwn ? value : undefined
   } catch {
     return undefined
   }

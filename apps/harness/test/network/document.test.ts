@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { parseSettings, settingsObject, wholeNumber } from '@quorate/engine-api/settings'
 import fc from 'fast-check'
 import * as v from 'valibot'
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { formatJson, readDocument } from '../../src/cli/document.js'
 import { scratch } from '../quorate.js'
 
@@ -58,6 +58,15 @@ test('nesting, aliases and size are bounded', () => {
   expect(() => read(['l0: &l0 [x]', ...laughs].join('\n'))).toThrow(/alias count/)
   expect(() => read(`[${'1,'.repeat(300_000)}]`)).toThrow(/more than 500000 tokens/)
   expect(() => read(' '.repeat(2 ** 22 + 1))).toThrow(/larger than the limit/)
+})
+
+test('JSON that is nested too deeply is refused before its indentation is written out', () => {
+  const stringify = vi.spyOn(JSON, 'stringify')
+  const text = `${'['.repeat(1000)}${'1,'.repeat(1000)}1${']'.repeat(1000)}`
+  expect(() => read(text)).toThrow(/1:33: nested more than 32 levels/)
+  const lengths = stringify.mock.results.map(({ value }) => value.length)
+  stringify.mockRestore()
+  expect(Math.max(0, ...lengths)).toBeLessThan(100 * text.length)
 })
 
 test('JSON as the harness writes it reads as it does through the YAML parser, faults and limits included', () => {
