@@ -295,7 +295,8 @@ export class Blockchain<T extends Types> implements Chain<T> {
   /** Takes a few blocks for each new one, so that no run of deep forks can recall more than the chain has grown. */
   #shelve(count: number): void {
     const shelf = this.#shelf
-    const last = this.tree.atDepth(this.#tip, this.#tip.depth - this.#parts.limits.wholeBlocks)
+    // The head is always whole, since a final one may be needed as evidence before it is anchored.
+    const last = this.tree.atDepth(this.#tip, this.#tip.depth - Math.max(1, this.#parts.limits.wholeBlocks))
     for (let turn = 0; last && turn < count; turn++) {
       if (shelf.depth < last.depth) shelf.offer(present(this.tree.atDepth(last, shelf.depth + 1)))
       shelf.forgetBefore(last.entry.header.timeMs)

@@ -96,6 +96,16 @@ test.each([
   )
 })
 
+test('the head stays whole under any limit, and so can be evidence for a halt', () => {
+  const net = rig({ limits: { wholeBlocks: 0 } })
+  const rival = block(genesis, { final: true, blob: blob([]).id })
+  const plain = block(genesis)
+  const ours = block(plain, { final: true, transactions: [brief] })
+  net.gossip(rival, plain, ours)
+  net.confirm()
+  expect(net.eventsOf('halted')[0].evidence).toEqual([ours.bytes, rival.bytes])
+})
+
 test('shelving changes no event and no record, whatever the forks', () => {
   const pool = Array.from({ length: 40 }, (_, index) => transaction(index, 25 * index))
   const step = fc.record({
