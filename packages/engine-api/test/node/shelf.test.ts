@@ -62,6 +62,14 @@ test('a deep fork cannot repeat a transaction that the ledger had forgotten', ()
   expect(net.head()).toBe(rest.at(-1).id)
 })
 
+test('a deep fork is not judged without the receipts that the store has lost', () => {
+  const { net } = buried(3, 501)
+  net.disk.chain.delete('receipts/1')
+  expect(() => net.gossip(block(first, { timeMs: 500, weight: 9, transactions: [brief] }))).toThrow(
+    expect.objectContaining({ code: 'store-corrupt' }),
+  )
+})
+
 test('a shelved block is served with its blob and its proofs, a late one too', () => {
   const net = rig({ limits })
   const body = blob([brief])
@@ -86,6 +94,16 @@ test.each([
   expect(() => net.gossip(block(genesis, { weight: 9 }))).toThrow(
     expect.objectContaining({ code: 'store-corrupt' }),
   )
+})
+
+test('the head stays whole under any limit, and so can be evidence for a halt', () => {
+  const net = rig({ limits: { wholeBlocks: 0 } })
+  const rival = block(genesis, { final: true, blob: blob([]).id })
+  const plain = block(genesis)
+  const ours = block(plain, { final: true, transactions: [brief] })
+  net.gossip(rival, plain, ours)
+  net.confirm()
+  expect(net.eventsOf('halted')[0].evidence).toEqual([ours.bytes, rival.bytes])
 })
 
 test('shelving changes no event and no record, whatever the forks', () => {
