@@ -33,10 +33,7 @@ export interface ConsensusEngine<T extends Types = Types> {
   readonly settlementWeight: bigint
   /** Needs no chain, so it runs on any thread. Hashing and signer recovery happen here. Never throws. */
   decode(bytes: Uint8Array): Verdict<Wire<T>>
-  /**
-   * The whole validity rule. Never changes `parent`, and never lets time run backwards. Never reads
-   * `parent.payload` either, since a node gets an old block's payload back by applying that block again.
-   */
+  /** The whole validity rule. Never changes `parent`, and never lets time run backwards. */
   apply(parent: Entry<T>, block: T['block']): Verdict<Entry<T>>
   /** Cheap checks on a note. Returns it with its seat and weight filled in. */
   screen(note: T['note'], chain: Chain<T>, nowMs: number): Verdict<T['note']>

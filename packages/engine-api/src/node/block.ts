@@ -17,8 +17,8 @@ export interface BlockData<T extends Types> {
   readonly place: Place
   /** Who sent the block, and so is likely to have its blobs. */
   readonly from?: Peer
-  /** Whether the entry's `block` is just what `bytes` decode to. */
-  readonly decodable?: boolean
+  /** Whether decoding `bytes` would give the entry's block and payload back. */
+  readonly shelvable?: boolean
   blob?: Item<T, 'blob'>
   /** Proofs by boost key. */
   boosts?: Map<string, Uint8Array>

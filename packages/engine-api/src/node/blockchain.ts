@@ -1,6 +1,6 @@
 import { accept, type Id, present, type Verdict } from '../basics/index.js'
 import type { Application, Work } from '../chain/application.js'
-import { idsOf, Ledger, type Lineage, originOf } from '../chain/ledger.js'
+import { idsOf, Ledger, type Lineage, originOf, type Place } from '../chain/ledger.js'
 import { Mempool } from '../chain/mempool.js'
 import type { Chain, Entry, Payload, Types } from '../chain/model.js'
 import { BlockTree } from '../chain/tree.js'
@@ -10,6 +10,7 @@ import type { Codec, Item } from './codec.js'
 import type { Applied, NodeEvent, Peer } from './host.js'
 import type { Limits } from './limits.js'
 import { Shelf } from './shelf.js'
+import { canStandIn } from './stand-in.js'
 import type { Bundle, Store } from './store.js'
 
 /** Where a chain starts: genesis or a snapshot. */
@@ -127,6 +128,11 @@ export class Blockchain<T extends Types> implements Chain<T> {
     return (place) => this.tree.ancestor(block, place.height)?.data.place === place
   }
 
+  /** Where a transaction lies on the head's chain, if it is above the anchor or has not long expired. */
+  locate(id: Id): Place | undefined {
+    return this.ledger.find(id, this.lineage(this.#tip)) ?? this.#shelf.locate(id)
+  }
+
   /** Judges a payload on top of an executed block. */
   execute(parent: Block<T>, payload: Payload, origin: Pick<Work, 'timeMs' | 'author'>): Verdict<Executed> {
     const read = this.#parts.codec.transactions(payload)
@@ -142,7 +148,7 @@ export class Blockchain<T extends Types> implements Chain<T> {
     const place = { block: entry.header.id, height: entry.header.height, anchored: false }
     this.revision++
     this.#sideBytes += bytes.length
-    return this.tree.add(parent, entry, { bytes, place, from, decodable: entry.block === wire.block })
+    return this.tree.add(parent, entry, { bytes, place, from, shelvable: canStandIn(entry, wire.block) })
   }
 
   /** Executes a block if its blob and parent are ready, then likewise the blocks that waited for it. */

@@ -210,10 +210,10 @@ export class Node<T extends Types = Types> {
     return answer === undefined ? engine.query(method, params, chain) : answer
   }
 
-  /** Where a transaction is: in the mempool, or on the head's chain. Forgotten some time after it expires. */
+  /** Where a transaction is: in the mempool, or on the head's chain. Forgotten once it is anchored and expired. */
   locate(id: Id): Readonly<Place> | 'waiting' | undefined {
     const { chain } = this.#context
-    return chain.mempool.get(id) ? 'waiting' : chain.ledger.find(id, chain.lineage(chain.tip))
+    return chain.mempool.get(id) ? 'waiting' : chain.locate(id)
   }
 
   /** The ids of the transactions that the head's chain applies at a height, however old. */

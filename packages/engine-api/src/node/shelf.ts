@@ -1,26 +1,28 @@
 import { type Id, present, type Verdict } from '../basics/index.js'
-import { idsOf, type Ledger } from '../chain/ledger.js'
-import type { Entry, Types } from '../chain/model.js'
-import type { ConsensusEngine, Wire } from '../engine.js'
+import { idsOf, type Ledger, type Place } from '../chain/ledger.js'
+import type { Types } from '../chain/model.js'
+import type { Wire } from '../engine.js'
 import type { Block } from './block.js'
 import { type Codec, type Item, isKind } from './codec.js'
-import { type Source, StandIn } from './stand-in.js'
+import { StandIn } from './stand-in.js'
 import { corruptStore, type Store } from './store.js'
 
 interface ShelfParts<T extends Types> {
-  readonly engine: ConsensusEngine<T>
   readonly codec: Codec<T>
   readonly store: Store
 }
 
 interface Shelved<T extends Types> {
   readonly block: Block<T>
+  readonly standIn: StandIn<T>
   /** The latest expiry in this block and in those that were shelved under it. */
   readonly horizonMs: number
-  /** Those of its transactions, for as long as the ledger has them. */
-  ids: readonly Id[] | undefined
+  /** Its transactions' ids while the ledger has them, and after that only the first digits of each. */
+  ids: readonly Id[] | string
 }
 
+/** Enough to tell which few blocks are worth reading for a transaction. */
+const prefixOf = (id: Id): string => id.slice(2, 8)
 const noBytes = new Uint8Array()
 const noTransactions = Object.freeze([])
 
@@ -32,10 +34,8 @@ const noTransactions = Object.freeze([])
 export class Shelf<T extends Types> {
   readonly #parts: ShelfParts<T>
   readonly #ledger: Ledger
-  readonly #source: Source<T> = {
-    block: (block) => (this.holds(block) ? this.#readBlock(block).wire.block : block.entry.block),
-    payload: (block) => (this.holds(block) ? this.#payloadOf(block, block.entry.block) : block.entry.payload),
-  }
+  readonly #fetch = (block: Block<T>): T['block'] =>
+    this.holds(block) ? this.#readBlock(block).wire.block : block.entry.block
   /** Oldest first. All lie above the anchor. */
   readonly #shelved: Shelved<T>[] = []
   /** How many of them, from the oldest, the ledger has forgotten. */
@@ -58,24 +58,25 @@ export class Shelf<T extends Types> {
     const { data } = block
     const { state, transactions } = present(data.executed)
     this.depth = block.depth
-    if (transactions.length === 0 || !data.decodable) return
+    if (transactions.length === 0 || !data.shelvable) return
     const horizonMs = transactions.reduce(
       (latest, { expiresAtMs }) => Math.max(latest, expiresAtMs),
       this.#shelved.at(-1)?.horizonMs ?? 0,
     )
-    this.#shelved.push({ block, horizonMs, ids: idsOf(transactions) })
+    const standIn = new StandIn(block, this.#fetch)
+    this.#shelved.push({ block, standIn, horizonMs, ids: idsOf(transactions) })
     data.bytes = noBytes
     data.blob = undefined
     data.executed = { state, transactions: noTransactions }
-    block.entry = new StandIn(block, this.#source)
+    block.entry = standIn
   }
 
   /** Lets the ledger forget the next block, if no block dated `timeMs` or later could repeat any of it. */
   forgetBefore(timeMs: number): void {
     const next = this.#shelved[this.#forgotten]
-    if (!next || next.horizonMs >= timeMs) return
-    this.#ledger.erase(next.block.data.place, present(next.ids))
-    next.ids = undefined
+    if (typeof next?.ids !== 'object' || next.horizonMs >= timeMs) return
+    this.#ledger.erase(next.block.data.place, next.ids)
+    next.ids = next.ids.map(prefixOf).join('')
     this.#forgotten++
   }
 
@@ -83,13 +84,18 @@ export class Shelf<T extends Types> {
   remindSince(timeMs: number): void {
     while (this.#forgotten > 0 && present(this.#shelved[this.#forgotten - 1]).horizonMs >= timeMs) {
       const last = present(this.#shelved[this.#forgotten - 1])
-      const { place } = last.block.data
-      const receipts = this.#parts.store.receipts(place.height)
-      if (receipts.length === 0) throw corruptStore(`record receipts/${place.height} is missing`)
-      last.ids = idsOf(receipts)
-      this.#ledger.record(place, last.ids)
+      last.ids = this.#readIds(last.block)
+      this.#ledger.record(last.block.data.place, last.ids)
       this.#forgotten--
     }
+  }
+
+  /** Where a transaction lies that the ledger has forgotten. */
+  locate(id: Id): Place | undefined {
+    const prefix = prefixOf(id)
+    const holdsIt = ({ block, ids }: Shelved<T>): boolean =>
+      typeof ids === 'string' && ids.includes(prefix) && this.#readIds(block).includes(id)
+    return this.#shelved.find(holdsIt)?.block.data.place
   }
 
   /** Brings back the blocks above a depth, before a reorg takes them from the store. */
@@ -107,12 +113,12 @@ export class Shelf<T extends Types> {
     this.#forgotten = Math.max(0, this.#forgotten - 1)
   }
 
-  #restore({ block, ids }: Shelved<T>): void {
+  #restore({ block, standIn, ids }: Shelved<T>): void {
     const { codec, store } = this.#parts
     const { data } = block
-    const { header, state, author, weight, final } = block.entry
     const item = this.#readBlock(block)
-    const payload = this.#payloadOf(block, item.wire.block)
+    const entry = standIn.with(item.wire.block)
+    const { header, payload } = entry
     if (typeof payload === 'string') {
       data.blob = this.#read(block, 'blob', store.blob(header.height))
       if (data.blob.wire.id !== payload) throw corruptStore(`record blob/${header.height} holds another blob`)
@@ -122,12 +128,14 @@ export class Shelf<T extends Types> {
     )
     data.executed = { state: present(data.executed).state, transactions: sound(block, transactions) }
     data.bytes = item.bytes
-    block.entry = { header, block: item.wire.block, state, author, weight, final, payload }
-    if (!ids) this.#ledger.record(data.place, idsOf(data.executed.transactions))
+    block.entry = entry
+    if (typeof ids === 'string') this.#ledger.record(data.place, idsOf(data.executed.transactions))
   }
 
-  #payloadOf(block: Block<T>, decoded: T['block']): Entry<T>['payload'] {
-    return sound(block, this.#parts.engine.apply(present(block.parent).entry, decoded)).payload
+  #readIds({ entry }: Block<T>): Id[] {
+    const receipts = this.#parts.store.receipts(entry.header.height)
+    if (receipts.length === 0) throw corruptStore(`record receipts/${entry.header.height} is missing`)
+    return idsOf(receipts)
   }
 
   #readBlock(block: Block<T>): Item<T, 'block'> {

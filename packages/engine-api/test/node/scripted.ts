@@ -46,7 +46,7 @@ function entryOf(fields) {
     author: '0x',
     weight: BigInt(weight),
     final,
-    payload: fields.blob ?? payloadOf(fields.transactions),
+    payload: fields.blob ?? fields.payload ?? payloadOf(fields.transactions),
   }
 }
 
@@ -60,7 +60,11 @@ export function scriptedEngine(inputs = [], batches = []) {
       if (fields.kind === 'note') return accept({ kind: 'note', note: { ...fields, bytes } })
       if (fields.kind === 'blob')
         return accept({ kind: 'blob', id: fields.id, payload: payloadOf(fields.transactions) })
-      return accept({ kind: 'block', header: entryOf(fields).header, block: fields })
+      return accept({
+        kind: 'block',
+        header: entryOf(fields).header,
+        block: { ...fields, payload: payloadOf(fields.transactions) },
+      })
     },
     apply: (_parent, fields) =>
       fields.bad ? invalid('bad', '') : accept(entryOf(fields), checksOf(fields), fields.turn),
@@ -75,7 +79,7 @@ export function scriptedEngine(inputs = [], batches = []) {
       return checks.map(({ signature }) => signature[0] === 1)
     },
     breakTie: (candidate) => candidate.block.winsTies === true,
-    snapshot: (entry) => encode(entry.block),
+    snapshot: (entry) => encode({ ...entry.block, payload: undefined }),
     restore: (bytes) => accept(entryOf(parse(bytes))),
     parseCommand: (_method, effects) => effects,
     start(options) {

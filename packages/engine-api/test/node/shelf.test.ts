@@ -1,4 +1,4 @@
-import { accept, exportChain } from '@quorate/engine-api'
+import { accept, digestId, exportChain } from '@quorate/engine-api'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { blob, block, branch, genesis, note, rig, scriptedEngine, talk, transaction } from './scripted.js'
@@ -38,11 +38,21 @@ test('an entry that was shelved stays whole after its block has left the store a
   for (const [key, value] of Object.entries(entry)) expect(held[key]).toEqual(value)
 })
 
-test("an engine's own form of a block is never shelved", () => {
+test.each([
+  ['block', (entry) => ({ ...entry, block: { ...entry.block, marked: true } })],
+  ['payload', (entry) => ({ ...entry, payload: { ...entry.payload, marked: true } })],
+])('an entry whose %s is not the decoded one is never shelved', (part, change) => {
   const scripted = scriptedEngine()
-  const apply = (parent, fields) => accept(scripted.apply(parent, { ...fields, marked: true }).value)
+  const apply = (parent, fields) => accept(change(scripted.apply(parent, fields).value))
   const { net } = buried(3, 0, { engine: { ...scripted, apply } })
-  expect(net.node.chain.get(first.id).block.marked).toBe(true)
+  expect(net.node.chain.get(first.id)[part].marked).toBe(true)
+})
+
+test('a transaction that the ledger has forgotten is still found above the anchor', () => {
+  const { net } = buried(3, 501)
+  const id = digestId(Uint8Array.from(brief))
+  expect(net.node.locate(id)).toEqual({ block: first.id, height: 1n, anchored: false })
+  expect(net.node.locate(id.slice(0, 8).padEnd(66, '0'))).toBeUndefined()
 })
 
 test.each([
