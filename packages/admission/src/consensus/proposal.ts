@@ -1,6 +1,14 @@
 import { bytesToNumberLE } from '@noble/curves/utils.js'
 import type { Header } from '@quorate/engine-api'
-import { accept, type Id, invalid, packList, present, type Verdict } from '@quorate/engine-api/basics'
+import {
+  accept,
+  type Id,
+  invalid,
+  oncePer,
+  packList,
+  present,
+  type Verdict,
+} from '@quorate/engine-api/basics'
 import { type Block, contentFault, decodeBlock } from '../chain/block.js'
 import { judgeTransition } from '../chain/handoff.js'
 import type { ChainState } from '../chain/membership.js'
@@ -41,7 +49,7 @@ const signedField = struct({ round: u32, committeeRoot: idField, block: idField 
 const drawField = struct({ genesis: idField, height: u64 })
 const proposalHash = quorateHash('proposal.v1')
 const drawHash = quorateHash('proposer.v1')
-const firstProposers = new WeakMap<Context, number>()
+const firstProposer = oncePer(drawSeat)
 
 function proposalDigest(round: number, committeeRoot: Id, block: Block, proof: Uint8Array): Uint8Array {
   return proposalHash(writeAll(signedField, [{ round, committeeRoot, block: block.header.id }]), proof)
@@ -59,10 +67,8 @@ function drawSeat(context: Context): number {
 
 /** Round 0 is drawn by weight. Later rounds take the next seats in turn, so each seat's round comes. */
 export function proposerOf(context: Context, round: number): Seat {
-  const first = firstProposers.get(context) ?? drawSeat(context)
-  firstProposers.set(context, first)
   const { seats } = context.committee
-  return present(seats[(first + round) % seats.length])
+  return present(seats[(firstProposer(context) + round) % seats.length])
 }
 
 export function isProposal(bytes: Uint8Array): boolean {

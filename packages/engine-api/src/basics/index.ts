@@ -9,6 +9,7 @@ export {
 } from './bytes.js'
 export { assert, present, QuorateError, unwrap } from './errors.js'
 export { digestId, fromId, type Id, toId } from './id.js'
+export { oncePer } from './once.js'
 export { deriveSeed, type Random, seededRandom } from './random.js'
 export { Recent } from './recent.js'
 export {

@@ -23,6 +23,7 @@ export function idsOf(receipts: readonly Receipt[]): Id[] {
 
 /** Transactions that expire within one span are forgotten together. */
 const expirySpanMs = 4096
+const nowhere: readonly Place[] = []
 
 /** Reads a payload's transactions, and refuses a payload that repeats one. */
 export function readTransactions(payload: Payload): Verdict<readonly Transaction[]> {
@@ -89,17 +90,12 @@ export class Ledger {
   }
 
   record(place: Place, ids: readonly Id[]): void {
-    const alone = [place]
-    for (const id of ids) this.#places.set(id, this.#places.get(id)?.concat(place) ?? alone)
+    this.#update(ids, (places) => places.concat(place))
   }
 
   /** Undoes `record`. */
   erase(place: Place, ids: readonly Id[]): void {
-    for (const id of ids) {
-      const others = this.#places.get(id)?.filter((other) => other !== place)
-      if (others?.length) this.#places.set(id, others)
-      else this.#places.delete(id)
-    }
+    this.#update(ids, (places) => places.filter((other) => other !== place))
   }
 
   /** Marks a recorded block as anchored, and forgets what no block after `timeMs` could hold. */
@@ -116,6 +112,19 @@ export class Ledger {
       if (span >= current) continue
       for (const id of ids) this.#places.delete(id)
       this.#expiring.delete(span)
+    }
+  }
+
+  /** Transactions mostly travel together, so a run of them shares one list of places. */
+  #update(ids: readonly Id[], change: (places: readonly Place[]) => readonly Place[]): void {
+    let before: readonly Place[] | undefined
+    let after = nowhere
+    for (const id of ids) {
+      const places = this.#places.get(id) ?? nowhere
+      if (places !== before) after = change(places)
+      before = places
+      if (after.length > 0) this.#places.set(id, after)
+      else this.#places.delete(id)
     }
   }
 }

@@ -1,4 +1,4 @@
-import { type Id, present, type Verdict } from '../basics/index.js'
+import { type Id, oncePer, present, type Verdict } from '../basics/index.js'
 import { idsOf, type Ledger, type Place } from '../chain/ledger.js'
 import type { Types } from '../chain/model.js'
 import type { Wire } from '../engine.js'
@@ -23,6 +23,9 @@ interface Shelved<T extends Types> {
 
 /** Enough to tell which few blocks are worth reading for a transaction. */
 const prefixOf = (id: Id): string => id.slice(2, 8)
+/** Simulated nodes share their lists of transactions, and through these two what is kept of them. */
+const listIds = oncePer(idsOf)
+const joinPrefixes = oncePer((ids: readonly Id[]) => ids.map(prefixOf).join(''))
 const noBytes = new Uint8Array()
 const noTransactions = Object.freeze([])
 
@@ -64,7 +67,7 @@ export class Shelf<T extends Types> {
       this.#shelved.at(-1)?.horizonMs ?? 0,
     )
     const standIn = new StandIn(block, this.#fetch)
-    this.#shelved.push({ block, standIn, horizonMs, ids: idsOf(transactions) })
+    this.#shelved.push({ block, standIn, horizonMs, ids: listIds(transactions) })
     data.bytes = noBytes
     data.blob = undefined
     data.executed = { state, transactions: noTransactions }
@@ -76,7 +79,7 @@ export class Shelf<T extends Types> {
     const next = this.#shelved[this.#forgotten]
     if (typeof next?.ids !== 'object' || next.horizonMs >= timeMs) return
     this.#ledger.erase(next.block.data.place, next.ids)
-    next.ids = next.ids.map(prefixOf).join('')
+    next.ids = joinPrefixes(next.ids)
     this.#forgotten++
   }
 

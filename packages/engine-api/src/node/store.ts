@@ -5,6 +5,7 @@ import {
   encodeUint64,
   fromId,
   type Id,
+  oncePer,
   packList,
   QuorateError,
   toId,
@@ -39,21 +40,17 @@ export interface Halt {
 
 const layoutVersion = 1n
 const receiptBytes = 40
-/** Simulated nodes share their lists of transactions, and through this their records too. */
-const receiptRecords = new WeakMap<readonly Receipt[], Uint8Array>()
 
-function encodeReceipts(receipts: readonly Receipt[]): Uint8Array {
-  let record = receiptRecords.get(receipts)
-  if (record) return record
-  record = new Uint8Array(receipts.length * receiptBytes)
+/** Simulated nodes share their lists of transactions, and through this their records too. */
+const encodeReceipts = oncePer((receipts: readonly Receipt[]): Uint8Array => {
+  const record = new Uint8Array(receipts.length * receiptBytes)
   const view = viewOf(record)
   for (const [index, { id, expiresAtMs }] of receipts.entries()) {
     view.setBigUint64(index * receiptBytes, BigInt(expiresAtMs))
     record.set(fromId(id), index * receiptBytes + 8)
   }
-  receiptRecords.set(receipts, record)
   return record
-}
+})
 
 /** The error for a store that does not hold what this node wrote. */
 export function corruptStore(cause: string): QuorateError {

@@ -1,3 +1,4 @@
+import { oncePer } from '@quorate/engine-api/basics'
 import type { KeyedPool, StakeSnapshot } from '../stake/index.js'
 import type { Amendment } from '../wire/change.js'
 
@@ -18,13 +19,5 @@ export interface Epoch extends StakeSnapshot<PoolRecord> {
 
 /** Makes `derive` run once for each epoch object, such as to select its committee. */
 export function oncePerEpoch<C extends object>(derive: (epoch: Epoch) => C): (epoch: Epoch) => C {
-  const derived = new WeakMap<Epoch, C>()
-  return (epoch) => {
-    let value = derived.get(epoch)
-    if (value === undefined) {
-      value = derive(epoch)
-      derived.set(epoch, value)
-    }
-    return value
-  }
+  return oncePer(derive)
 }

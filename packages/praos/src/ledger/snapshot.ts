@@ -1,4 +1,4 @@
-import { fromId, toId, type Verdict } from '@quorate/engine-api/basics'
+import { fromId, oncePer, toId, type Verdict } from '@quorate/engine-api/basics'
 import { keyBytes, signatureBytes } from '../bls/index.js'
 import { type CborReader, decodeCbor, encodeCbor } from '../cbor/index.js'
 import { amendRegistry, openRegistry, type StakeSnapshot, totalStake } from '../stake/index.js'
@@ -14,11 +14,8 @@ type Pools = StakeSnapshot<PoolRecord>['pools']
 const maxPoolBytes = 512
 
 /** Pools change once an epoch at most, and a ledger may be stored at every block. */
-const encodedPools = new WeakMap<Pools, Uint8Array>()
-
-function encodePools(pools: Pools): Uint8Array {
-  const bytes =
-    encodedPools.get(pools) ??
+const encodePools = oncePer(
+  (pools: Pools): Uint8Array =>
     encodeCbor(
       [...pools.values()].map(({ poolKey, stake, sequences, key }) => [
         poolKey,
@@ -27,10 +24,8 @@ function encodePools(pools: Pools): Uint8Array {
         sequences.stake,
         key ? [key.publicKey, key.proof, key.registeredEpoch ?? 0] : null,
       ]),
-    )
-  encodedPools.set(pools, bytes)
-  return bytes
-}
+    ),
+)
 
 function readPool(cbor: CborReader): PoolRecord {
   const poolKey = cbor.bytes(keyBytes)
