@@ -167,7 +167,7 @@ export async function prepare<T extends Types>(
     engine: await source.create(devnet.config, { crypto }),
   })
   const shared = share((await load(factory)).engine)
-  const software = { engine: shared.engine, codec: shared.codec }
+  const software = { engine: shared.engine, codec: shared.codec, application: shared.application }
   const nodes = []
   for (let index = 0; index < count; index++) {
     const rogue = rogues?.[index]

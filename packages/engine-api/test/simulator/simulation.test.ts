@@ -42,6 +42,20 @@ test('the history depends on the seed, and not on sharing or on how the run is s
   expect(await play({ seed: 2 }, ['1m'])).not.toBe(digest)
 })
 
+test('nodes that share the built-in application reach the states that each would alone, on both sides of a fork', async () => {
+  const play = async (sharing) => {
+    const net = await simulate(trusting, { seed: 1, sharing })
+    const states = () => [0, 1, 2, 3].map((node) => net.query(node, 'log_digest'))
+    net.load(2).run('20s').partition([0, 1], [2, 3]).run('30s')
+    const apart = states()
+    net.heal().run('30s')
+    return [apart, states()]
+  }
+  const shared = await play(true)
+  expect(shared[0][0]).not.toBe(shared[0][2])
+  expect(shared).toEqual(await play(false))
+})
+
 test('an archive takes old records and changes nothing, and its failure is not blamed on a node', async () => {
   const play = async (archive) => {
     const net = await simulate(trusting, { archive, late: [3] })

@@ -53,7 +53,7 @@ test('a crash keeps nothing of an open write, its chain part or all of it, never
     const disk = new Disk(new Volume())
     disk.begin({ chain: new Map([['a', Uint8Array.of(1)]]), journal: new Map([['b', Uint8Array.of(2)]]) })
     disk.losePower(draw)
-    outcomes.add(`${disk.chain.size}${disk.journal.size}`)
+    outcomes.add(`${disk.read('a')?.length ?? 0}${disk.journal.size}`)
   }
   expect(outcomes).toEqual(new Set(['00', '10', '11']))
 })

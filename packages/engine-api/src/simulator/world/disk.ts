@@ -4,29 +4,32 @@ import { digestOf, type StoredRecord, type Volume } from './volume.js'
 
 /** What survives a node's crash. */
 export class Disk {
-  readonly chain: Map<string, StoredRecord>
   readonly journal: Map<string, Uint8Array>
+  /** By the volume's slot for their key, which takes far less room than a map on every disk. */
+  readonly #chain: (StoredRecord | undefined)[]
   readonly #volume: Volume
   #open: Write | undefined
 
   /** An empty disk, or a copy of what `original` has synced. */
   constructor(volume: Volume, original?: Disk) {
     this.#volume = volume
-    this.chain = new Map(original?.chain)
+    this.#chain = original ? [...original.#chain] : []
     this.journal = new Map(original?.journal)
   }
 
   /** Reads a chain record. */
   read(key: string): Uint8Array | undefined {
-    const record = this.chain.get(key)
+    const slot = this.#volume.slotOf(key)
+    const record = slot === undefined ? undefined : this.#chain[slot]
     return record && this.#volume.read(record)
   }
 
   /** Equal for disks that hold the same chain records under the keys that count. */
   fingerprint(counts: (key: string) => boolean): Id {
-    const records = [...this.chain.values()].filter(({ key }) => counts(key))
-    const lines = records.map((record) => `${record.key} ${digestOf(record)}`)
-    return digestId(new TextEncoder().encode(lines.sort().join()))
+    const lines = this.#chain.flatMap((record) =>
+      record && counts(record.key) ? `${record.key} ${digestOf(record)}` : [],
+    )
+    return digestId(new TextEncoder().encode(lines.join()))
   }
 
   begin(write: Write): void {
@@ -49,8 +52,8 @@ export class Disk {
     if (!write || parts === 0) return
     for (const [key, bytes] of write.chain) {
       const record = bytes && this.#volume.store(key, bytes)
-      if (record) this.chain.set(record.key, record)
-      else this.chain.delete(key)
+      const slot = this.#volume.slotOf(key)
+      if (slot !== undefined) this.#chain[slot] = record ?? undefined
     }
     if (parts === 1) return
     for (const [key, bytes] of write.journal) {

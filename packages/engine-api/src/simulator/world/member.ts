@@ -41,6 +41,8 @@ export interface Surroundings<T extends Types> {
 export interface Software<T extends Types> {
   readonly engine: ConsensusEngine<T>
   readonly codec?: Codec<T>
+  /** For a network that names none. */
+  readonly application?: Application
 }
 
 /** What makes one member differ from the next. */
@@ -88,7 +90,7 @@ export class Member<T extends Types> implements Host<T>, Recipient<number>, Iden
   }
 
   start(): void {
-    const { application, limits } = this.#around
+    const { application = this.software.application, limits } = this.#around
     const seed = deriveSeed(this.#around.seed, `node/${this.name}/${this.starts++}`)
     const journal = new Map(this.disk.journal)
     this.port.open((packet) => this.#receive(packet))

@@ -9,6 +9,7 @@ import {
   Recent,
   type Verdict,
 } from '../../basics/index.js'
+import { type Application, orderedLog } from '../../chain/application.js'
 import type { Entry, Payload, Types } from '../../chain/model.js'
 import type { Transaction } from '../../chain/transaction.js'
 import type { ConsensusEngine } from '../../engine.js'
@@ -16,10 +17,11 @@ import { type Codec, createCodec, frameOf, type Message } from '../../node/codec
 import { maxMessageBytes } from '../../node/limits.js'
 import { decodeFrame } from '../../node/messages.js'
 
-/** An engine and its codec that remember their answers. */
+/** An engine, its codec and the built-in application, which remember their answers. */
 export interface Shared<T extends Types> {
   readonly engine: ConsensusEngine<T>
   readonly codec: Codec<T>
+  readonly application: Application<Id>
   /** Forgets what was not used since the last call. */
   age(): void
 }
@@ -141,6 +143,20 @@ function shareCodec<T extends Types>(plain: Codec<T>, caches: Caches): Codec<T> 
   }
 }
 
+/** Only the built-in application is known to be pure. Any other runs on each node, where a fault in that shows. */
+function shareLog(caches: Caches): Application<Id> {
+  const digestsAfter = caches.byIdentity((_transactions: readonly Transaction[]) => new Map<Id, Id>())
+  return {
+    ...orderedLog,
+    apply(digest, work) {
+      const digests = digestsAfter(work.transactions)
+      const next = digests.get(digest) ?? orderedLog.apply(digest, work)
+      digests.set(digest, next)
+      return next
+    },
+  }
+}
+
 /** Wraps an engine so that any number of nodes can use it for the cost of one. No answer changes. */
 export function share<T extends Types>(inner: ConsensusEngine<T>): Shared<T> {
   const caches = new Caches()
@@ -178,6 +194,7 @@ export function share<T extends Types>(inner: ConsensusEngine<T>): Shared<T> {
   return {
     engine,
     codec: shareCodec(createCodec({ ...engine, decode: inner.decode.bind(inner) }, keep), caches),
+    application: shareLog(caches),
     age: () => caches.age(),
   }
 }

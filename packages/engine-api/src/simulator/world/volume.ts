@@ -28,6 +28,7 @@ const residentBytes = 2 ** 20
 /** The storage under all the disks of a network. With an archive, only its newest records stay in memory. */
 export class Volume {
   readonly #archive: Archive | undefined
+  readonly #slots = new Map<string, number>()
   /** By key, the record that was written last. */
   readonly #latest = new Recent<string, StoredRecord>(Number.POSITIVE_INFINITY)
   /** Records that may go to the archive, oldest first. */
@@ -40,11 +41,17 @@ export class Volume {
     this.#archive = archive
   }
 
+  /** A small number for a key under which some disk has stored a record. */
+  slotOf(key: string): number | undefined {
+    return this.#slots.get(key)
+  }
+
   store(key: string, bytes: Uint8Array): StoredRecord {
     const latest = this.#latest.get(key)
     if (latest && typeof latest.content !== 'function' && equalBytes(latest.content, bytes)) return latest
     const record = { key: latest?.key ?? key, content: bytes, digest: undefined }
     this.#latest.set(key, record)
+    if (!this.#slots.has(key)) this.#slots.set(key, this.#slots.size)
     if (this.#archive && bytes.length > smallRecordBytes) {
       this.#resident.set(record, bytes)
       this.#bytes += bytes.length
