@@ -10,12 +10,6 @@ import { fileError } from '../cli/files.js'
 export class FileArchive implements Archive {
   #file: number | undefined
   #size = 0
-  readonly #beforeRead: () => void
-
-  /** Each read makes a buffer. `beforeRead` may collect earlier ones while a whole chain is being read. */
-  constructor(beforeRead: () => void) {
-    this.#beforeRead = beforeRead
-  }
 
   keep(bytes: Uint8Array): () => Uint8Array {
     // A simulated load is padded with zeros, for which run lengths are enough.
@@ -38,7 +32,6 @@ export class FileArchive implements Archive {
   /** Apart from `keep`, so that the closure cannot hold on to the bytes. */
   #reader(file: number, position: number, packedLength: number, length: number): () => Uint8Array {
     return () => {
-      this.#beforeRead()
       const packed = Buffer.allocUnsafe(packedLength)
       readSync(file, packed, { position })
       // With room to spare in one chunk, zlib neither joins chunks nor allocates another.

@@ -21,7 +21,12 @@ export default async function play({ job, progress }: Task): Promise<RunResult> 
       ? undefined
       : await (await import('../network/load.js')).loadApplication(job.application, job.directory)
   const collectGarbage = garbageCollector()
-  const archive = new FileArchive(collectGarbage)
+  const pause = (): Promise<void> => {
+    collectGarbage()
+    // Native libraries free what was collected only between turns of the event loop.
+    return setImmediate()
+  }
+  const archive = new FileArchive()
   const { net, durationMs } = await stageScenario(factory, job.scenario, {
     ...job.options,
     application,
@@ -34,12 +39,10 @@ export default async function play({ job, progress }: Task): Promise<RunResult> 
   try {
     while (net.elapsedMs < durationMs) {
       net.run(Math.min(sliceMs, durationMs - net.elapsedMs))
-      collectGarbage()
       Atomics.store(progress, 0, (slices * net.elapsedMs) / durationMs)
-      // Native libraries free what was collected only between turns of the event loop.
-      await setImmediate()
+      await pause()
     }
-    return net.result()
+    return await net.resultWithPauses(pause)
   } finally {
     archive.close()
   }

@@ -7,7 +7,7 @@ import { exportChain } from '../node/store.js'
 import { parseSettings } from '../settings.js'
 import { Assumptions } from './checkers/assumptions.js'
 import type { Violation } from './checkers/findings.js'
-import { startCheckers } from './checkers/index.js'
+import { type Inquiry, startCheckers } from './checkers/index.js'
 import { type Duration, parseDuration } from './duration.js'
 import { FaultLog } from './faults/log.js'
 import { defaultSeed, prepare, type SimulationOptions } from './options.js'
@@ -35,7 +35,7 @@ export class Simulation<T extends Types = Types> {
   readonly #records: Records<T>
   readonly #log: FaultLog
   readonly #director: Director<T>
-  readonly #findings: () => Violation[]
+  readonly #inquire: Inquiry
 
   /** Use `simulate`. */
   constructor(
@@ -52,7 +52,7 @@ export class Simulation<T extends Types = Types> {
     this.#records = { world, blocks, transactions, notices: new Notices(world) }
     this.#log = new FaultLog(world.timeline)
     const assumptions = new Assumptions(world, this.#log)
-    this.#findings = startCheckers({ world, blocks, transactions, assumptions })
+    this.#inquire = startCheckers({ world, blocks, transactions, assumptions })
     this.#director = new Director(world, this.#log, assumptions, new Load(world, transactions, loadBody))
     if (observe)
       world.observer = ({ name }, event) => observe({ atMs: world.timeline.nowMs, node: name, event })
@@ -196,7 +196,28 @@ export class Simulation<T extends Types = Types> {
 
   /** Runs the checkers and sums up the history so far. */
   result(): RunResult {
-    return summarize(this.#records, this.#findings(), this.#log.windows, this.#director.refusals)
+    return this.#summarize(this.#findings())
+  }
+
+  /**
+   * Like `result`, but awaits `pause` after each megabyte of the chains that it checks. Native libraries free
+   * their memory only when the event loop turns. No time may pass in the network meanwhile.
+   */
+  async resultWithPauses(pause: () => Promise<unknown>): Promise<RunResult> {
+    const inquiry = this.#inquire()
+    for (let step = inquiry.next(); ; step = inquiry.next()) {
+      if (step.done) return this.#summarize(step.value)
+      await pause()
+    }
+  }
+
+  #findings(): Violation[] {
+    const inquiry = this.#inquire()
+    for (let step = inquiry.next(); ; step = inquiry.next()) if (step.done) return step.value
+  }
+
+  #summarize(findings: Violation[]): RunResult {
+    return summarize(this.#records, findings, this.#log.windows, this.#director.refusals)
   }
 }
 

@@ -100,6 +100,14 @@ test('a chain that the reference engine refuses is caught', async () => {
   expect(codesOf((await simulate(trusting, { reference })).run('6s').violations())).toEqual(['invalid-chain'])
 })
 
+test('a result that pauses between the batches of a long chain is the same result', async () => {
+  const net = await simulate(trusting)
+  net.load(2, 20_000).run('4m')
+  const pause = vi.fn(async () => {})
+  expect(await net.resultWithPauses(pause)).toEqual(net.result())
+  expect(pause.mock.calls.length).toBeGreaterThan(1)
+})
+
 test('a transaction that is applied twice is caught', async () => {
   vi.spyOn(Ledger.prototype, 'find').mockReturnValue(undefined)
   vi.spyOn(Mempool.prototype, 'remove').mockReturnValue(undefined)

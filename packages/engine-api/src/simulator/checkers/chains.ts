@@ -25,7 +25,7 @@ function distinctDisks<T extends Types>(members: Member<T>[], counts: (key: stri
 export function checkChains<T extends Types>({ world }: Court<T>): Inspection {
   const { reference, application = orderedLog } = world.blueprint
 
-  return function* inspect(): Iterable<Finding> {
+  return function* inspect(): Iterable<Finding | 'pause'> {
     const { engine, age } = share(reference)
     const honest = world.members.filter((member) => member.honest)
     const distinct = distinctDisks(honest, () => true)
@@ -47,6 +47,7 @@ export function checkChains<T extends Types>({ world }: Court<T>): Inspection {
       for (const { verifier } of chains) verifier.finish()
       age()
       bytes = 0
+      yield 'pause'
     }
     for (const { member, verifier } of chains) {
       const { error, head } = verifier.finish()

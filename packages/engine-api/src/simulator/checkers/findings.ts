@@ -18,8 +18,8 @@ export interface Violation {
 /** A violation that has yet to be dated. */
 export type Finding = Omit<Violation, 'atMs'>
 
-/** Looks at the network as it stands, and changes nothing. */
-export type Inspection = () => Iterable<Finding>
+/** Looks at the network as it stands, and changes nothing. A long one says where its caller may pause. */
+export type Inspection = () => Iterable<Finding | 'pause'>
 
 /** One fault is usually seen by many nodes, many times. */
 const maxPerCode = 3

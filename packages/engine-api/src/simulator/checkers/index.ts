@@ -19,16 +19,24 @@ const checkers: readonly Checker[] = [
   checkLiveness,
 ]
 
-/** Sets every checker to watch a network. The result gives what they have found so far, excused or not. */
-export function startCheckers<T extends Types>(evidence: Omit<Court<T>, 'flag'>): () => Violation[] {
+/** Yields where it may pause, and returns what the checkers have found so far, excused or not. */
+export type Inquiry = () => Generator<void, Violation[]>
+
+/** Sets every checker to watch a network. */
+export function startCheckers<T extends Types>(evidence: Omit<Court<T>, 'flag'>): Inquiry {
   const { timeline } = evidence.world
   const flagged = new Findings(timeline)
   const inspections = checkers.flatMap(
     (checker) => checker({ ...evidence, flag: (finding) => flagged.add(finding) }) ?? [],
   )
-  return () => {
+  return function* inquire() {
     const all = new Findings(timeline, flagged.list)
-    for (const inspect of inspections) for (const finding of inspect()) all.add(finding)
+    for (const inspect of inspections) {
+      for (const finding of inspect()) {
+        if (finding === 'pause') yield
+        else all.add(finding)
+      }
+    }
     return all.list
   }
 }
