@@ -22,7 +22,7 @@ function whyNoStake(text: string): QuorateError {
   if (/^\d+([.,]\d+)?e[-+]?\d+$/i.test(text)) {
     return new QuorateError(
       'rounded-stake',
-      `the stake ${quoted(text)} was rounded, as spreadsheets do; export it again with the column as text`,
+      `the stake ${quoted(text)} has an exponent, so it may have been rounded; export it again with the column as text`,
     )
   }
   return new QuorateError('bad-stake', `expected a stake in whole lovelace, got ${quoted(text)}`)
