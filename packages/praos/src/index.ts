@@ -14,7 +14,7 @@ export type {
   VoterInput,
   VoterOptions,
 } from './engine/protocol.js'
-export { type Epoch, oncePerEpoch, type PoolRecord } from './ledger/epoch.js'
+export type { Epoch, PoolRecord } from './ledger/epoch.js'
 export { leaderThreshold } from './ledger/lottery.js'
 export type { Network } from './ledger/network.js'
 export {

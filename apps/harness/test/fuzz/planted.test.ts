@@ -23,14 +23,14 @@ const planting = vi.hoisted(() => ({ seatedQuorum: false }))
 // Leios keeps its committees to itself, so this fault goes into the engines that are made while the flag is up.
 vi.mock('../../../../packages/leios-committee/src/engine/terms.js', async (importOriginal) => {
   const { Terms: Sound } = await importOriginal()
-  const { oncePerEpoch } = await import('@quorate/praos')
+  const { oncePer } = await import('@quorate/engine-api/basics')
   const { ceilTimes } = await import('@quorate/praos/exact')
   class Terms extends Sound {
     constructor(network) {
       super(network)
       if (!planting.seatedQuorum) return
       const sound = this.committee
-      this.committee = oncePerEpoch((epoch) => {
+      this.committee = oncePer((epoch) => {
         const committee = sound(epoch)
         return { ...committee, quorumStake: ceilTimes(committee.quorum, committee.seatedStake) }
       })

@@ -1,4 +1,5 @@
-import { type Epoch, type Ledger, type Network, oncePerEpoch } from '@quorate/praos'
+import { oncePer } from '@quorate/engine-api/basics'
+import type { Epoch, Ledger, Network } from '@quorate/praos'
 import { Committee } from '../voting/committee.js'
 import { isSafe, sizeForAll } from './safety.js'
 import type { PerasSettings } from './settings.js'
@@ -13,7 +14,7 @@ export class Rounds {
   constructor(network: Network<PerasSettings>) {
     this.network = network
     this.settings = network.settings
-    this.committeeOf = oncePerEpoch((epoch) => this.#select(epoch))
+    this.committeeOf = oncePer((epoch) => this.#select(epoch))
   }
 
   firstSlotOf(round: number): number {

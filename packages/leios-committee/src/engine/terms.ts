@@ -1,4 +1,5 @@
-import { type Epoch, type Network, oncePerEpoch, parametersIn } from '@quorate/praos'
+import { oncePer } from '@quorate/engine-api/basics'
+import { type Epoch, type Network, parametersIn } from '@quorate/praos'
 import { type Candidate, type Committee, seatCommittee } from '../committee.js'
 import { certificateGapSlots, maxKeyAgeEpochs } from '../parameters.js'
 import type { LeiosEntry } from './messages.js'
@@ -28,8 +29,8 @@ export class Terms {
     const { settings } = network
     this.network = network
     this.maxKeyAgeEpochs = maxKeyAgeEpochs({ ...settings, epochLength: settings.epochSlots })
-    this.parameters = oncePerEpoch(({ number }) => parametersIn(number, settings, settings.updates))
-    this.committee = oncePerEpoch((epoch) => this.#seat(epoch))
+    this.parameters = oncePer(({ number }) => parametersIn(number, settings, settings.updates))
+    this.committee = oncePer((epoch) => this.#seat(epoch))
   }
 
   timetable({ header: { timeMs }, state }: LeiosEntry): Timetable {

@@ -1,10 +1,18 @@
 import { hexToBytes } from '@noble/hashes/utils.js'
 import type { Header } from '@quorate/engine-api'
-import { type Crypto, deriveSeed, equalBytes, QuorateError, Recent, toId } from '@quorate/engine-api/basics'
+import {
+  type Crypto,
+  deriveSeed,
+  equalBytes,
+  oncePer,
+  QuorateError,
+  Recent,
+  toId,
+} from '@quorate/engine-api/basics'
 import { hexDigits } from '@quorate/engine-api/settings'
 import * as v from 'valibot'
 import { type Bls, deriveSecretKey, type Signer } from '../bls/index.js'
-import { type Epoch, oncePerEpoch } from '../ledger/epoch.js'
+import type { Epoch } from '../ledger/epoch.js'
 import { type Network, tags } from '../ledger/network.js'
 import type { Ledger } from '../ledger/state.js'
 import type { PoolId, RegisteredKey } from '../stake/index.js'
@@ -67,7 +75,7 @@ export class Member {
   readonly #network: Network
   readonly #keys: PoolKeys
   readonly #signer: Signer
-  readonly #draws = oncePerEpoch(() => new Recent<number, Draw>(2))
+  readonly #draws = oncePer((_epoch: Epoch) => new Recent<number, Draw>(2))
   readonly #votingKeys = new Recent<string, { signer?: Signer }>(4)
 
   constructor(network: Network, keys: PoolKeys) {

@@ -1,4 +1,3 @@
-import { oncePer } from '@quorate/engine-api/basics'
 import type { KeyedPool, StakeSnapshot } from '../stake/index.js'
 import type { Amendment } from '../wire/change.js'
 
@@ -15,9 +14,4 @@ export interface Epoch extends StakeSnapshot<PoolRecord> {
   readonly number: number
   readonly firstSlot: number
   readonly nonce: Uint8Array
-}
-
-/** Makes `derive` run once for each epoch object, such as to select its committee. */
-export function oncePerEpoch<C extends object>(derive: (epoch: Epoch) => C): (epoch: Epoch) => C {
-  return oncePer(derive)
 }

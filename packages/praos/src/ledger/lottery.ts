@@ -1,10 +1,10 @@
 // Departure: the VRF is a hashed BLS signature, where Cardano has ECVRF. A key has exactly one signature of a
 // message, so a pool can neither choose its draw nor be told it by anyone else.
 import { concatBytes } from '@noble/hashes/utils.js'
-import { digestId, encodeUint64, type Id } from '@quorate/engine-api/basics'
+import { digestId, encodeUint64, type Id, oncePer } from '@quorate/engine-api/basics'
 import { type Fraction, floorPower, fraction, subtractFractions } from '../exact/index.js'
 import type { PoolId } from '../stake/index.js'
-import { type Epoch, oncePerEpoch } from './epoch.js'
+import type { Epoch } from './epoch.js'
 import type { PraosSettings } from './settings.js'
 
 const valueBits = 256
@@ -29,7 +29,7 @@ export function nonceShare(proof: Uint8Array, slot: number): Id {
 /** The private leader lottery. One signature, a draw, decides `slotsPerDraw` slots, each independently. */
 export class Lottery {
   readonly #settings: PraosSettings
-  readonly #thresholds = oncePerEpoch(() => new Map<PoolId, bigint>())
+  readonly #thresholds = oncePer((_epoch: Epoch) => new Map<PoolId, bigint>())
 
   constructor(settings: PraosSettings) {
     this.#settings = settings

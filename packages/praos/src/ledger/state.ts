@@ -1,5 +1,5 @@
 import { concatBytes } from '@noble/hashes/utils.js'
-import { digestId, encodeUint64, fromId, type Id, Recent } from '@quorate/engine-api/basics'
+import { digestId, encodeUint64, fromId, type Id, oncePer, Recent } from '@quorate/engine-api/basics'
 import { advanceRegistry, type Registry, type StakeSnapshot } from '../stake/index.js'
 import type { Epoch, PoolRecord } from './epoch.js'
 
@@ -24,7 +24,7 @@ export function nonceFreezeSlots(epochSlots: number): number {
 /** Moves ledgers through time, and hands out one `Epoch` object to all that reach the same epoch. */
 export class Calendar {
   readonly #epochSlots: number
-  readonly #epochs = new WeakMap<StakeSnapshot<PoolRecord>, Recent<string, Epoch>>()
+  readonly #epochs = oncePer((_pools: StakeSnapshot<PoolRecord>) => new Recent<string, Epoch>(8))
 
   constructor(epochSlots: number) {
     this.#epochSlots = epochSlots
@@ -56,9 +56,7 @@ export class Calendar {
 
   #laterEpoch({ registry, candidateNonce }: Ledger, number: number): Epoch {
     const { active } = advanceRegistry(registry, number)
-    const known = this.#epochs.get(active) ?? new Recent<string, Epoch>(8)
-    this.#epochs.set(active, known)
-    return known.remember(`${number}/${candidateNonce}`, () => ({
+    return this.#epochs(active).remember(`${number}/${candidateNonce}`, () => ({
       ...active,
       number,
       firstSlot: number * this.#epochSlots,
